@@ -1,6 +1,7 @@
 """An oracle node: announces itself, and answers each trace that is addressed to it."""
 
 import math
+import os
 import re
 import signal
 import sys
@@ -32,11 +33,16 @@ class Oracle:
     """A set of rules over named signals, such as `{"speed": "/odom.twist.twist.linear.x"}`.
 
     `watch` is how many seconds after a case's last step the rules must see.
-    `campaign` joins only the campaign with that id; by default the oracle joins every one in the graph.
+    `campaign` joins only the campaign with that id, and an empty one joins every campaign in the graph.
+    The default is ROBOFUZZ_CAMPAIGN, which a campaign sets for the oracles that it starts.
     """
 
     def __init__(
-        self, name: str, signals: Mapping[str, str] | None = None, watch: float = 0.0, campaign: str = ""
+        self,
+        name: str,
+        signals: Mapping[str, str] | None = None,
+        watch: float = 0.0,
+        campaign: str | None = None,
     ) -> None:
         if not 0 <= watch < math.inf:
             raise ValueError(f"watch is {watch}, but must be zero or more seconds")
@@ -44,7 +50,7 @@ class Oracle:
         self.id = f"{name}-{uuid.uuid4().hex[:12]}"
         self._paths = {key: SignalPath.parse(path) for key, path in (signals or {}).items()}
         self._watch_ns = round(watch * 1e9)
-        self._campaign = campaign
+        self._campaign = os.environ.get("ROBOFUZZ_CAMPAIGN", "") if campaign is None else campaign
         self._rules: dict[str, Rule] = {}
         self._feedback: dict[str, Rule] = {}
         self._printed: set[tuple[str, str]] = set()
