@@ -5,8 +5,12 @@ use std::cmp::Reverse;
 use super::search::fewest;
 use super::times::GAP_NS;
 use super::{Late, Shrinker, Test};
-use crate::case::{Chain, Step};
+use crate::case::{Chain, MILLISECOND_NS, Step, StepKind};
 use crate::mutate::Strain;
+
+/// About when a reset comes: at once, after the usual watch, or after a long one.
+const CANCEL_TIMES_NS: [i64; 3] =
+    [10 * MILLISECOND_NS, 100 * MILLISECOND_NS, 1_000 * MILLISECOND_NS];
 
 impl<T: Test> Shrinker<'_, T> {
     pub(super) fn drop_history(&mut self) -> Result<(), Late> {
@@ -38,10 +42,38 @@ impl<T: Test> Shrinker<'_, T> {
                 self.offer(keeping(&self.best, |other| other != place))?;
             }
         }
-        while !self.best.history.is_empty() && self.offer_edit(without_last_reset)? {}
+        while !self.best.history.is_empty() && self.drop_last_reset()? {}
         while !self.best.case.steps.is_empty() && self.offer_edit(waiting_for_last_step)? {}
         Ok(())
     }
+
+    /// A reset may be there only because it cancels a goal, which the goal's own step can do.
+    fn drop_last_reset(&mut self) -> Result<bool, Late> {
+        if self.offer_edit(without_last_reset)? {
+            return Ok(true);
+        }
+        let last = self.best.history.last();
+        if !last.is_some_and(|case| case.steps.iter().any(is_left_running)) {
+            return Ok(false);
+        }
+        for after_ns in CANCEL_TIMES_NS {
+            let dropped = self.offer_edit(|chain| {
+                let steps = chain.history.last_mut().into_iter().flat_map(|case| &mut case.steps);
+                steps
+                    .filter(|step| is_left_running(step))
+                    .for_each(|goal| goal.length_ns = after_ns);
+                without_last_reset(chain);
+            })?;
+            if dropped {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}
+
+fn is_left_running(step: &Step) -> bool {
+    step.port.kind == StepKind::Goal && step.length_ns == 0
 }
 
 fn keeping(chain: &Chain, keeps: impl Fn(usize) -> bool) -> Chain {

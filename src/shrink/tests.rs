@@ -119,6 +119,25 @@ fn a_hold_that_matters_becomes_the_shortest_round_time() {
 }
 
 #[test]
+fn a_reset_that_only_cancels_a_goal_becomes_the_goals_own_cancellation() {
+    struct Server;
+    impl Test for Server {
+        fn fails(&mut self, chain: &Chain) -> Result<bool, Late> {
+            let by_reset = chain.history.iter().any(|case| !case.steps.is_empty());
+            Ok(by_reset || chain.case.steps.iter().any(|goal| goal.length_ns > 0))
+        }
+    }
+    let lab = Lab::default().action("/count", "test_msgs/action/Fibonacci");
+    let inputs = Vec::from_iter(lab.inputs("").into_iter().map(Arc::new));
+    let goal = Step::once(inputs[0].port.clone(), inputs[0].port.ty.default_value());
+    let chain = Chain { history: vec![Case { steps: vec![goal] }], ..Chain::default() };
+    let mut server = Server;
+    let mut shrinker = Shrinker::new(&mut server, &inputs, Manner::default(), chain);
+    shrinker.shrink().unwrap();
+    assert_eq!(shrinker.best.sentence(), "send a goal to /count and cancel it after 10ms");
+}
+
+#[test]
 fn the_fewest_are_found_in_few_questions() {
     for needed in [&[0][..], &[999], &[3, 500, 501]] {
         let (mut best, mut questions) = (Vec::new(), 0);
