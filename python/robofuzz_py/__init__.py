@@ -2,6 +2,7 @@
 
 from robofuzz_py.offer import offer, publish
 from robofuzz_py.oracle import Oracle
-from robofuzz_py.trace import Signal, Trace
+from robofuzz_py.rule import Margin
+from robofuzz_py.trace import Signal, Trace, Unknown
 
-__all__ = ["Oracle", "Signal", "Trace", "offer", "publish"]
+__all__ = ["Margin", "Oracle", "Signal", "Trace", "Unknown", "offer", "publish"]

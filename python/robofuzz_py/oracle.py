@@ -8,7 +8,7 @@ import sys
 import threading
 import traceback
 import uuid
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from types import FrameType
 from typing import Any, TypeVar
@@ -21,7 +21,7 @@ from robofuzz import msg
 
 from robofuzz_py.graph import DEPTH, qos, stay_on_loopback
 from robofuzz_py.rule import Rule, apply_feedback, apply_rule
-from robofuzz_py.trace import OracleError, Recording, SignalPath
+from robofuzz_py.trace import OracleError, Recording, SignalPath, absolute
 
 _R = TypeVar("_R", bound=Rule)
 
@@ -33,6 +33,7 @@ class Oracle:
     """A set of rules over named signals, such as `{"speed": "/odom.twist.twist.linear.x"}`.
 
     `watch` is how many seconds after a case's last step the rules must see.
+    `topics` are recorded besides those of the signals, for rules that read whole messages.
     `campaign` joins only the campaign with that id, and an empty one joins every campaign in the graph.
     The default is ROBOFUZZ_CAMPAIGN, which a campaign sets for the oracles that it starts.
     """
@@ -43,16 +44,19 @@ class Oracle:
         signals: Mapping[str, str] | None = None,
         watch: float = 0.0,
         campaign: str | None = None,
+        topics: Iterable[str] = (),
     ) -> None:
         if not 0 <= watch < math.inf:
             raise ValueError(f"watch is {watch}, but must be zero or more seconds")
         self.name = name
         self.id = f"{name}-{uuid.uuid4().hex[:12]}"
         self._paths = {key: SignalPath.parse(path) for key, path in (signals or {}).items()}
+        self._topics = sorted({*map(absolute, topics), *(path.topic for path in self._paths.values())})
         self._watch_ns = round(watch * 1e9)
         self._campaign = os.environ.get("ROBOFUZZ_CAMPAIGN", "") if campaign is None else campaign
         self._rules: dict[str, Rule] = {}
         self._feedback: dict[str, Rule] = {}
+        self._listeners: list[tuple[Any, str, Callable[[Any], None]]] = []
         self._printed: set[tuple[str, str]] = set()
 
     def rule(self, function: _R) -> _R:
@@ -68,6 +72,15 @@ class Oracle:
             raise ValueError(f"{self.name} already has feedback called {function.__name__}")
         self._feedback[function.__name__] = function
         return function
+
+    def listen(self, message_type: Any, topic: str, function: Callable[[Any], None]) -> None:
+        """Call `function`, between traces, with each message on one of the campaign's own topics."""
+
+        def hear(message: Any) -> None:
+            if self._campaign in ("", message.campaign):
+                function(message)
+
+        self._listeners.append((message_type, topic, hear))
 
     def judge(self, trace: Any) -> Any:
         """The Verdict on a robofuzz/msg/Trace. It needs no graph, so tests of rules can call it."""
@@ -119,6 +132,8 @@ class Oracle:
             if self.id in trace.oracles:
                 verdicts.publish(self.judge(trace))
 
+        for listener in self._listeners:
+            node.create_subscription(*listener, qos(DEPTH))
         node.create_subscription(msg.Trace, "/robofuzz/traces", answer, qos(DEPTH))
         executor = SingleThreadedExecutor(context=context)
         executor.add_node(node)
@@ -153,7 +168,7 @@ class Oracle:
             campaign=self._campaign,
             id=self.id,
             name=self.name,
-            topics=sorted({path.topic for path in self._paths.values()}),
+            topics=self._topics,
             watch_ns=self._watch_ns,
             leaving=leaving,
         )

@@ -2,14 +2,28 @@
 
 import math
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from typing import Any, SupportsFloat
 
 import numpy as np
 from robofuzz.msg import Feedback, Ruling
 
-from robofuzz_py.trace import OracleError, Recording, Signal, Trace, Unreadable
+from robofuzz_py.trace import OracleError, Recording, Signal, Trace, Unknown
 
 Rule = Callable[[Trace], SupportsFloat | None]
+
+
+@dataclass(frozen=True)
+class Margin:
+    """A margin that says in its own words why it is negative."""
+
+    value: float
+    evidence: str
+    subject: str = ""
+    """Failures of one rule with different subjects are different findings."""
+
+    def __float__(self) -> float:
+        return float(self.value)
 
 
 def apply_rule(name: str, rule: Rule, recording: Recording) -> Any:
@@ -21,16 +35,23 @@ def apply_rule(name: str, rule: Rule, recording: Recording) -> Any:
     trace = Trace(recording)
     try:
         answer = rule(trace)
-    except Unreadable as reason:
+    except Unknown as reason:
         return unknown(str(reason))
     if answer is None:
         return unknown("the rule returned None")
 
-    margin = _margin(answer)
+    margin = _margin(answer.value if isinstance(answer, Margin) else answer)
     if margin < 0:
-        evidence = "; ".join([f"the margin is {margin:.6g}", *_ranges(trace.read)])
-        signals = [recording.source(signal) for signal in trace.read]
-        return Ruling(rule=name, outcome=Ruling.FAIL, margin=margin, evidence=evidence, signals=signals)
+        if not isinstance(answer, Margin):
+            answer = Margin(margin, "; ".join([f"the margin is {margin:.6g}", *_ranges(trace.read)]))
+        return Ruling(
+            rule=name,
+            outcome=Ruling.FAIL,
+            margin=margin,
+            subject=answer.subject,
+            evidence=answer.evidence,
+            signals=[recording.source(signal) for signal in trace.read],
+        )
     # Comparisons and Python's own max() drop NaN silently, so a pass that has met one proves nothing.
     if tainted := [signal for signal, samples in trace.read.items() if _has_nan(samples)]:
         return unknown(f"there is NaN in {', '.join(tainted)}")
@@ -43,7 +64,7 @@ def apply_feedback(name: str, score: Rule, recording: Recording) -> Any:
     """The Feedback on one trace: NaN, which guides nothing, if there is none."""
     try:
         answer = score(Trace(recording))
-    except Unreadable:
+    except Unknown:
         answer = None
     return Feedback(name=name, value=math.nan if answer is None else float(answer))
 

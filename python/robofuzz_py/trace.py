@@ -20,8 +20,8 @@ class OracleError(Exception):
     """The oracle is written wrongly. The message says all, so no traceback is shown."""
 
 
-class Unreadable(Exception):
-    """This trace does not have the signal, so the rule that reads it cannot be judged."""
+class Unknown(Exception):
+    """The rule cannot judge this trace. The message says why, and becomes the ruling's evidence."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class SignalPath:
             raise ValueError(f"{text!r} is not a signal: write it as /topic.field.path or /topic.array[0]")
         return cls(
             text,
-            "/" + topic.removeprefix("/"),
+            absolute(topic),
             tuple((field[1], None if field[2] is None else int(field[2])) for field in fields),
         )
 
@@ -101,23 +101,26 @@ class Recording:
             self._signals[name] = self._extract(name, self.paths[name])
         return self._signals[name]
 
+    def messages(self, channel: str) -> list[tuple[int, Any]]:
+        if channel not in self._decoded:
+            self._decoded[channel] = self._decode(channel)
+        return self._decoded[channel]
+
     def _extract(self, name: str, path: SignalPath) -> Signal:
-        if path.topic not in self._decoded:
-            self._decoded[path.topic] = self._decode(path.topic)
         samples = [
             (time_ns, value)
-            for time_ns, message in self._decoded[path.topic]
+            for time_ns, message in self.messages(path.topic)
             if (value := path.read(message)) is not None
         ]
         if not samples:
-            raise Unreadable(f"{name} ({path.text}) has no samples")
+            raise Unknown(f"{name} ({path.text}) has no samples")
         rows = [value for _, value in samples]
         if isinstance(rows[0], _ARRAYS):
             lengths = {len(row) for row in rows}
             if lengths == {0}:
-                raise Unreadable(f"{name} ({path.text}) has no samples: the array is always empty")
+                raise Unknown(f"{name} ({path.text}) has no samples: the array is always empty")
             if len(lengths) > 1:
-                raise Unreadable(f"{name} ({path.text}) changes length: pick an element with [i]")
+                raise Unknown(f"{name} ({path.text}) changes length: pick an element with [i]")
         values = np.array(rows)
         if values.dtype.kind != "U":
             # Integers would wrap around in a rule's arithmetic.
@@ -137,7 +140,7 @@ class Recording:
             return []
         # Where the robot publishes on a topic that the case also does, its own output is what is judged.
         channel = min(channels, key=lambda channel: bool(channel.input))
-        message_type = _message_type(channel.type_name)
+        message_type = load_type(channel.type_name)
         data = bytes(channel.data)
         return [
             (time_ns, deserialize_message(data[start:end], message_type))
@@ -159,6 +162,17 @@ class Trace:
         self.read[name] = self._recording.signal(name)
         return self.read[name]
 
+    def messages(self, channel: str) -> list[tuple[float, Any]]:
+        """Each message of a topic, or of a channel such as `/arm/_request`, with its time in seconds.
+
+        Every rule shares the messages, so none may change them.
+        """
+        return [(time_ns / 1e9, message) for time_ns, message in self._recording.messages(absolute(channel))]
+
+
+def absolute(name: str) -> str:
+    return "/" + name.removeprefix("/")
+
 
 def _field_names(value: Any) -> Iterable[str]:
     describe = getattr(value, "get_fields_and_field_types", None)
@@ -170,7 +184,7 @@ def _nearest(name: str, known: Iterable[str]) -> str:
     return f"; the nearest is {closest[0]!r}" if closest else ""
 
 
-def _message_type(type_name: str) -> Any:
+def load_type(type_name: str) -> Any:
     module, _, name = type_name.rpartition("/")
     try:
         return getattr(importlib.import_module(module.replace("/", ".")), name)
