@@ -161,9 +161,10 @@ impl Watch {
             (Some(report), _) => Some(Incident { fatal: true, ..report }),
             (None, Some(ending)) => {
                 let code = ending.code.unwrap_or_default();
-                let site = site::find(&printed.lines(&label, CAUSE_AGE), code);
-                let last_lines = last_lines(&printed.lines(&label, Duration::MAX));
-                Some(death::incident(&ending.program.name, code, site, &last_lines))
+                let all = printed.lines(&label, Duration::MAX);
+                let site = site::find(&printed.lines(&label, CAUSE_AGE), code)
+                    .or_else(|| site::uncaught(&all, code));
+                Some(death::incident(&ending.program.name, code, site, &last_lines(&all)))
             }
             (None, None) => match self.overrun.take() {
                 Some(Overrun { subject, detail }) => {

@@ -26,9 +26,20 @@ pub fn find(lines: &[&str], code: i32) -> Option<Site> {
     }
 }
 
+/// Python can take long to end after an exception. One that reached the top is the cause, however old.
+pub fn uncaught(lines: &[&str], code: i32) -> Option<Site> {
+    let outermost = lines.get(traceback_start(lines)? + 1)?;
+    let is_top =
+        [", in <module>", ", in _run_module_as_main"].iter().any(|end| outermost.ends_with(end));
+    traceback(lines).filter(|_| code == 1 && is_top)
+}
+
+fn traceback_start(lines: &[&str]) -> Option<usize> {
+    lines.iter().rposition(|line| line.ends_with("Traceback (most recent call last):"))
+}
+
 fn traceback(lines: &[&str]) -> Option<Site> {
-    let start =
-        lines.iter().rposition(|line| line.ends_with("Traceback (most recent call last):"))?;
+    let start = traceback_start(lines)?;
     let frame = pattern!(r#"^  File "(.+)", line (\d+)(?:, in (.+))?$"#);
     let library = pattern!(
         r"^<frozen|^/usr/lib/python3/|/lib/python3\.\d+/(\w+\.py|(asyncio|collections|concurrent|importlib|json|logging|re|xml)/)|/(rclpy|rosidl_\w+|tf2_\w+|message_filters|numpy|scipy|yaml)/|/(msg|srv|action)/_\w+\.py$"

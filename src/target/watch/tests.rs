@@ -157,3 +157,14 @@ fn a_kill_for_memory_is_not_also_a_crash() {
     let robot = robot.launch_mourns(-9).ends(ROOT, "ros2 launch", Some(-9));
     robot.has_only(EventKind::Memory, "base used too much memory", true);
 }
+
+#[test]
+fn an_old_traceback_is_the_cause_only_if_nothing_caught_it() {
+    let key = |outermost: &str, code| {
+        let frame = format!("  File \"/ws/arm.py\", line 9, in {outermost}");
+        let lines = ["Traceback (most recent call last):", &frame, "KeyError: 'elbow'"];
+        super::site::uncaught(&lines, code).map(|site| site.key)
+    };
+    assert_eq!(key("<module>", 1).as_deref(), Some("KeyError at arm.py:9"));
+    assert_eq!([key("on_command", 1), key("<module>", -11)], [None, None]);
+}
