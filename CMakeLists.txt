@@ -8,12 +8,13 @@ endif()
 
 find_package(ament_cmake REQUIRED)
 find_package(ament_cmake_python REQUIRED)
+find_package(builtin_interfaces REQUIRED)
 find_package(rosidl_default_generators REQUIRED)
 include(cmake/cargo.cmake)
 include(cmake/libclang.cmake)
 
 file(GLOB interfaces RELATIVE "${PROJECT_SOURCE_DIR}" CONFIGURE_DEPENDS msg/*.msg srv/*.srv)
-rosidl_generate_interfaces(robofuzz ${interfaces})
+rosidl_generate_interfaces(robofuzz ${interfaces} DEPENDENCIES builtin_interfaces)
 # CMake refuses to export a path inside the sources, and scripts/with-ros keeps NumPy's headers there.
 set_property(TARGET robofuzz__rosidl_generator_py PROPERTY INTERFACE_INCLUDE_DIRECTORIES "")
 
@@ -35,6 +36,12 @@ set_property(TARGET robofuzz_coverage PROPERTY POSITION_INDEPENDENT_CODE ON)
 # It must not count itself, in a workspace that is built for coverage as a whole.
 target_compile_options(robofuzz_coverage PRIVATE -O2 -fno-sanitize-coverage=trace-pc,trace-cmp)
 install(FILES $<TARGET_OBJECTS:robofuzz_coverage> DESTINATION lib/robofuzz RENAME coverage.o)
+
+add_library(robofuzz_fence MODULE src/fence/bind.c)
+# It goes into programs that have no sanitizer's runtime, however the workspace is built.
+target_compile_options(robofuzz_fence PRIVATE -fno-sanitize=all -fno-sanitize-coverage=trace-pc,trace-cmp)
+target_link_options(robofuzz_fence PRIVATE -fno-sanitize=all)
+install(TARGETS robofuzz_fence DESTINATION lib/robofuzz)
 
 install(CODE [[
   file(MAKE_DIRECTORY "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/bin")
@@ -62,5 +69,5 @@ if(BUILD_TESTING)
     TIMEOUT 3600)
 endif()
 
-ament_export_dependencies(rosidl_default_runtime)
+ament_export_dependencies(builtin_interfaces rosidl_default_runtime)
 ament_package(CONFIG_EXTRAS cmake/cargo.cmake)

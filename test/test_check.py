@@ -91,6 +91,14 @@ def test_every_form_is_judged_from_its_own_definitions(lab, storage, compression
     check(lab, bag, 0)
 
 
+def test_signals_are_written_to_a_new_table_that_is_judged_alike(lab):
+    first = check(lab, record(lab.folder / "bag", levels(1, 6.5, 2)), 1)
+    write = *first.process.args, "--signals", "signals.csv"
+    lab.start(*write).expect(1)
+    assert lines(check(lab, "signals.csv", 1))["low"] == lines(first)["low"]
+    assert "signals.csv: File exists" in lab.start(*write).expect(2).errors
+
+
 @pytest.mark.parametrize("storage", STORAGES)
 def test_a_definition_in_idl_is_read(lab, storage):
     check(lab, record(lab.folder / "bag", levels(1, 6), storage, msgdef=IDL), 1)

@@ -120,9 +120,9 @@ def test_a_robot_that_holds_a_device_stops_the_run(lab, serial_port, after):
     ("option", "address", "cause"),
     [
         ("--connect", "192.0.2.2", "a connection to 192.0.2.2:9"),
-        ("--listen", "0.0.0.0", "listens on 0.0.0.0"),
+        ("--listen-directly", "0.0.0.0", "listens on 0.0.0.0"),
         ("--connect", "127.0.0.1", None),
-        ("--listen", "127.0.0.1", None),
+        ("--listen-directly", "127.0.0.1", None),
     ],
 )
 def test_only_a_way_to_another_machine_stops_the_run(lab, network, option, address, cause):
@@ -130,6 +130,13 @@ def test_only_a_way_to_another_machine_stops_the_run(lab, network, option, addre
         2 if cause else 0
     )
     assert (cause or "") in run.errors
+
+
+def test_a_robot_that_listens_on_every_address_is_tied_to_loopback_and_has_no_real_time(lab, network):
+    log = lab.folder / "limits"
+    profile = base_profile(*SOUND, "--listen", "0.0.0.0", "--limits", log)
+    lab.fuzz(profile, "--cases=2", under=network).expect(0)
+    assert log.read_text().splitlines() == ["lo", "no real time"]
 
 
 def test_hardware_is_an_opt_in_with_bounds_and_a_stop_after_each_case(lab, serial_port):

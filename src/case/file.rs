@@ -77,7 +77,7 @@ impl Port {
     ) -> Result<Arc<Self>, StepError> {
         let interface = robot.find(kind.interface(), name)?;
         let ty = registry.get(&format!("{}{}", interface.type_name, kind.type_suffix()))?;
-        Ok(Arc::new(Self { kind, name: name.to_owned(), ty }))
+        Ok(Arc::new(Self { kind, name: interface.name.clone(), ty }))
     }
 
     /// A parameter's value or a state's label as a whole message; anything else as it is.
@@ -92,7 +92,13 @@ impl Port {
     }
 
     pub fn read(&self, plain: &Plain) -> Result<Value, StepError> {
-        from_plain(&self.ty, plain)
+        let first_key = match plain {
+            Plain::Map(entries) => entries.keys().next(),
+            _ => None,
+        };
+        let wrapper = first_key.and_then(|key| self.ty.wrapper_of(key));
+        let whole = wrapper.map(|wrapper| Plain::map([(wrapper, plain.clone())]));
+        from_plain(&self.ty, whole.as_ref().unwrap_or(plain))
             .map_err(|cause| StepError::Message { name: self.name.clone(), cause })
     }
 }

@@ -57,8 +57,11 @@ enum Verb {
     Check {
         /// A profile's path, or the name of a shipped one; it needs no target
         profile: PathBuf,
-        /// A rosbag2 folder, or one of its .mcap or .db3 files
+        /// A rosbag2 folder, one of its .mcap or .db3 files, or a .csv file of signals
         bag: PathBuf,
+        /// Also write the values of the profile's signals to this new CSV file
+        #[arg(long, value_name = "FILE")]
+        signals: Option<PathBuf>,
     },
     /// Prepare a run folder and print the nodes to start, as JSON (the launch files call this)
     Plan(Options),
@@ -110,7 +113,7 @@ fn dispatch(verb: Verb) -> Result<u8> {
             summary.error.iter().for_each(complain);
             Ok(summary.exit_status())
         }
-        Verb::Check { profile, bag } => check::run(&profile, &bag),
+        Verb::Check { profile, bag, signals } => check::run(&profile, &bag, signals.as_deref()),
         Verb::Plan(options) => {
             serde_json::to_writer(std::io::stdout(), &Plan::new(options)?)?;
             Ok(0)

@@ -26,7 +26,7 @@ const MOST_UNASKED_WORKERS: usize = 16;
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// A profile's path, or the name of a shipped one: turtlebot3, turtlesim
+    /// A profile's path, or the name of a shipped one, such as turtlebot3, turtlesim or px4
     #[arg(required_unless_present = "command", conflicts_with = "command")]
     profile: Option<PathBuf>,
     /// Stop after this long, such as 30s or 2h [default: at Ctrl-C]
@@ -134,10 +134,15 @@ impl Options {
 
         ensure!(self.peers.is_empty() || !profile.target.is_real(), "a real robot takes no peers");
         let mut working_folder = std::env::current_dir()?;
-        let profile_folder =
-            working_folder.join(path.as_deref().and_then(Path::parent).unwrap_or(Path::new("")));
+        // A path counts from the file that has it.
+        let folder_of = |key| {
+            let file =
+                profile.source_of(key).filter(|_| path.is_some()).map_or("", |file| &file.name);
+            working_folder.join(Path::new(file).parent().unwrap_or(Path::new("")))
+        };
+        let profile_folder = folder_of("seed_bags");
         if let Some(folder) = &profile.target.folder {
-            working_folder = profile_folder.join(folder);
+            working_folder = folder_of("target.folder").join(folder);
             ensure!(
                 working_folder.is_dir(),
                 "target.folder: {} is no folder",
@@ -190,6 +195,6 @@ pub fn find_profile(given: &Path) -> Result<PathBuf> {
     if given.exists() && !given.is_dir() {
         return Ok(given.to_owned());
     }
-    let shipped = installed::config(&format!("{}.yaml", given.display()));
-    shipped.with_context(|| format!("{} is neither a file nor a shipped profile", given.display()))
+    installed::profile(given)
+        .with_context(|| format!("{} is neither a file nor a shipped profile", given.display()))
 }

@@ -230,6 +230,12 @@ impl RunFolder {
         })
     }
 
+    /// Brings a saved finding's counts and lists up to date.
+    pub fn update_finding(&self, finding: &Finding) -> Result<(), FolderError> {
+        let file = FindingFile { format: FORMAT, finding };
+        self.write(&format!("{}/{FINDING}", finding.path), json(&file))
+    }
+
     pub fn remove_finding(&self, finding: &Finding) -> Result<(), FolderError> {
         let path = self.0.join(&finding.path);
         let removed = if self.holds(finding) { fs::remove_dir_all(&path) } else { Ok(()) };

@@ -1,7 +1,7 @@
 //! The suspects as the scorer knows them, each with the trace that shows it, and the findings
 //! that they make.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::rc::Rc;
 
 use super::{Finding, Kind, Summary, identifier, trigger};
@@ -37,6 +37,8 @@ pub struct Ledger {
     pub entries: BTreeMap<u32, Entry>,
     /// Of cases and of trials apart, so that a flood of the one does not push out the other.
     recent: [VecDeque<Rc<Evidence>>; 2],
+    /// For each collective symptom, the parameters that have shown it.
+    collected: BTreeMap<Symptom, BTreeSet<String>>,
 }
 
 impl Entry {
@@ -60,6 +62,11 @@ impl Entry {
 
 impl Ledger {
     pub fn keep(&mut self, evidence: Evidence, is_trial: bool) {
+        for ruling in &evidence.failures {
+            if let Some(symptom) = Symptom::of(ruling).filter(Symptom::is_collective) {
+                self.collected.entry(symptom).or_default().extend(ruling.detail.signals.clone());
+            }
+        }
         let recent = &mut self.recent[usize::from(is_trial)];
         recent.push_front(Rc::new(evidence));
         let mut bytes = 0;
@@ -137,6 +144,7 @@ impl Ledger {
                 .map_or_else(|| format!("{rule} failed"), |ruling| ruling.evidence.clone()),
             cause: chain.sentence(),
             threshold: suspect.threshold.clone(),
+            parameters: self.parameters(suspect),
             target: profile.target.label(),
             kind: entry.kind(),
             input: suspect.input,
@@ -153,10 +161,18 @@ impl Ledger {
         }
     }
 
+    fn parameters(&self, suspect: &Suspect) -> Vec<String> {
+        self.collected.get(&suspect.symptom).into_iter().flatten().cloned().collect()
+    }
+
     /// Gives the summary all that has been saved, as often as each has been seen by now.
     pub fn list(&self, summary: &mut Summary) {
         let saved = self.entries.values().filter_map(|Entry { suspect, saved, .. }| {
-            let finding = Finding { count: suspect.count, ..saved.clone()? };
+            let finding = Finding {
+                count: suspect.count,
+                parameters: self.parameters(suspect),
+                ..saved.clone()?
+            };
             Some((suspect.standing == Standing::Confirmed, finding))
         });
         let (confirmed, others): (Vec<_>, _) = saved.partition(|(is_confirmed, _)| *is_confirmed);

@@ -13,6 +13,9 @@ pub struct Finding {
     /// The case, in one sentence.
     pub cause: String,
     pub threshold: Option<Threshold>,
+    /// Where one finding stands for many parameters, all that showed it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub parameters: Vec<String>,
     /// The robot that it was found on.
     pub target: String,
     pub kind: Kind,

@@ -8,7 +8,8 @@ use askama::Template;
 
 use super::Finding;
 use crate::case::{Case, Chain, MILLISECOND_NS, Port, Step, StepKind, lifecycle};
-use crate::interface::{Description, absolute, split_parameter};
+use crate::inspect::STARTUP;
+use crate::interface::{Description, split_parameter};
 use crate::message::{FieldPath, Registry, Shape};
 use crate::profile::{Fixed, Profile};
 use crate::trace::Recording;
@@ -16,6 +17,7 @@ use literal::{Python, seconds, text};
 
 /// Between the lists of steps, and after the last: a robot that dies takes a moment to say so.
 const REST_NS: i64 = 200 * MILLISECOND_NS;
+const ANSWER_NS: i64 = 2_000 * MILLISECOND_NS;
 const MOST_WATCHED: usize = 4;
 
 #[derive(Template)]
@@ -31,6 +33,11 @@ struct Script {
     followed: Option<String>,
     /// The name and type of the service that steps the robot, and the length of a step.
     clock: Option<(String, String, String)>,
+    /// The name and type of the topic that tells the robot's time, and that time in ns.
+    own_time: Option<(String, String, String)>,
+    /// How long to wait for an answer, and whether for a goal's result.
+    answer: String,
+    awaits_results: bool,
     watched: Vec<String>,
     /// Comments, and calls that put a step on the schedule.
     lines: Vec<String>,
@@ -98,6 +105,22 @@ impl Writer<'_> {
         self.now_ns += case.end_ns() + REST_NS;
     }
 
+    /// The script does not judge `rests_when`, so it goes on for as long as a start may take.
+    fn repeat_reset(&mut self, profile: &Profile, reset: &Case) {
+        if profile.target.rests_when.is_none() {
+            return;
+        }
+        self.lines.push("# Again and again, until the robot is surely at rest.".to_owned());
+        let period_ns = reset.end_ns() + REST_NS;
+        let length_ns = profile.target.startup.map_or(STARTUP.as_nanos() as i64, |span| span.0);
+        let count =
+            (length_ns / (period_ns + profile.timing().answer.unwrap_or_default().0)).max(1);
+        for step in &reset.steps {
+            self.put(&Step { period_ns, ..step.clone() }, count);
+        }
+        self.now_ns += count * period_ns;
+    }
+
     fn put(&mut self, step: &Step, count: i64) {
         let repeats = if count > 1 {
             format!(", times={count}, every={}", seconds(step.period_ns))
@@ -137,6 +160,7 @@ pub fn reproducer(
     if profile.target.reset.is_some() {
         writer.add("The profile's reset.", &reset);
     }
+    writer.repeat_reset(profile, &reset);
     writer.add("The profile's prelude.", &prelude);
     for case in &chain.history {
         writer.add("An earlier case, which leaves state behind.", case);
@@ -150,6 +174,7 @@ pub fn reproducer(
             "The robot is put back.",
             &set.chain(woken.steps.clone()).chain(reset.steps.clone()).collect(),
         );
+        writer.repeat_reset(profile, &reset);
         writer.add("The profile's prelude.", &prelude);
     }
     let start_ns = writer.now_ns;
@@ -169,19 +194,26 @@ pub fn reproducer(
     let watched =
         signals.iter().filter_map(|signal| watch(signal, recording, registry, &mut writer.python));
     let watched = watched.take(MOST_WATCHED).collect();
-    let clock = profile.target.clock.as_ref().map(|clock| {
-        let port = Port::find(StepKind::Call, &absolute(&clock.advance), robot, registry)?;
-        anyhow::Ok((
-            text(&port.name),
-            writer.python.class(port.interface_type()),
-            seconds(clock.tick.0),
-        ))
+    let clock = profile.target.stepping().map(|(service, tick)| {
+        let port = Port::find(StepKind::Call, &service, robot, registry)?;
+        anyhow::Ok((text(&port.name), writer.python.class(port.interface_type()), seconds(tick.0)))
+    });
+    let own_time = profile.followed_clock(robot, registry)?.map(|(topic, stamp)| {
+        let parts = stamp.0.iter().map(|(path, unit_ns)| format!("message.{path} * {unit_ns}"));
+        (
+            text(&topic.name),
+            writer.python.class(&topic.type_name),
+            Vec::from_iter(parts).join(" + "),
+        )
     });
     let followed = robot.orphan_clock().filter(|_| !profile.target.is_real());
     followed.iter().for_each(|clock| drop(writer.python.class(&clock.type_name)));
     let script = Script {
         followed: followed.map(|clock| text(&clock.name)),
         clock: clock.transpose()?,
+        own_time,
+        answer: seconds(profile.timing().answer.map_or(ANSWER_NS, |answer| answer.0)),
+        awaits_results: profile.timing().answer.is_some(),
         expected: text(finding.message.lines().next().unwrap_or_default()),
         command: text(
             &profile

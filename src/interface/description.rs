@@ -1,11 +1,12 @@
 //! All that is known of one robot.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
-use super::{CLOCK_TYPE, Interface, InterfaceKind};
+use super::{CLOCK_TYPE, Interface, InterfaceKind, Standard, is_version_of};
 use crate::case::lifecycle::{INACTIVE, UNCONFIGURED};
-use crate::message::{Value, nearest};
-use crate::trace::Channel;
+use crate::message::{MessageType, Registry, Value, nearest};
+use crate::trace::{Channel, Half, PARAMETER_EVENTS};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Description {
@@ -109,8 +110,44 @@ impl Description {
             .filter(|found| found.kind == kind && found.name == name)
     }
 
+    /// By the name that a profile has for it, which may leave out a version.
     pub fn find(&self, kind: InterfaceKind, name: &str) -> Result<&Interface, Missing> {
-        self.get(kind, name).ok_or_else(|| self.missing(kind, name))
+        let versioned = || self.of_kind(kind).filter(|one| is_version_of(name, &one.name)).last();
+        self.get(kind, name).or_else(versioned).ok_or_else(|| self.missing(kind, name))
+    }
+
+    /// The name of each channel that a recording of this robot can have, with its type's.
+    pub fn channels(&self) -> BTreeMap<String, String> {
+        let channels =
+            self.interfaces.iter().flat_map(|Interface { kind, name, type_name, .. }| {
+                let part = |of: Standard| (of.of(name), format!("{type_name}{}", of.type_name));
+                match kind {
+                    InterfaceKind::Subscription | InterfaceKind::Publication => {
+                        vec![(name.clone(), type_name.clone())]
+                    }
+                    InterfaceKind::Service => Vec::from(
+                        [Half::Request, Half::Response].map(|half| half.of(name, type_name)),
+                    ),
+                    InterfaceKind::Action => {
+                        let (goal, result) =
+                            (part(Standard::SEND_GOAL), part(Standard::GET_RESULT));
+                        let (goal, result) = (
+                            Half::Request.of(&goal.0, &goal.1),
+                            Half::Response.of(&result.0, &result.1),
+                        );
+                        vec![goal, result, part(Standard::FEEDBACK)]
+                    }
+                    _ => Vec::new(),
+                }
+            });
+        let events = (PARAMETER_EVENTS.name.to_owned(), PARAMETER_EVENTS.type_name.to_owned());
+        channels.chain([events]).collect()
+    }
+
+    /// Those whose type is installed. The bridge reports a missing one, if the campaign needs it.
+    pub fn channel_types(&self, registry: &Registry) -> BTreeMap<String, Arc<MessageType>> {
+        let channels = self.channels().into_iter();
+        channels.filter_map(|(name, ty)| Some((name, registry.get(&ty).ok()?))).collect()
     }
 
     /// The error for a name, or a pattern, that nothing of that kind has.
@@ -158,6 +195,16 @@ mod tests {
             (heard.qos.reliable, sent.qos.reliable, sent.demands.deadline_ns),
             (false, true, 5)
         );
+    }
+
+    #[test]
+    fn a_name_finds_a_versioned_topic_only_where_it_is_no_topic_itself() {
+        let kind = InterfaceKind::Subscription;
+        let robot =
+            robot(kind, &["/a", "/a_v1", "/b_v2", "/c_velocity"].map(|name| (name, true, 0)));
+        let found =
+            ["/a", "/b", "/c"].map(|name| robot.find(kind, name).ok().map(|one| &*one.name));
+        assert_eq!(found, [Some("/a"), Some("/b_v2"), None]);
     }
 
     #[test]

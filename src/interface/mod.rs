@@ -116,6 +116,12 @@ pub fn strip<'a>(prefix: &str, name: &'a str) -> Option<&'a str> {
     name.strip_prefix(prefix).filter(|rest| rest.starts_with('/'))
 }
 
+/// Whether `name` is `wanted` with a version after it, as in `/vehicle_status_v1`.
+pub fn is_version_of(wanted: &str, name: &str) -> bool {
+    let version = name.strip_prefix(wanted).and_then(|rest| rest.strip_prefix("_v"));
+    version.is_some_and(|digits| digits.parse::<u16>().is_ok())
+}
+
 /// People often leave out the leading slash.
 pub fn absolute(name: &str) -> String {
     if name.starts_with(['/', '*']) { name.to_owned() } else { format!("/{name}") }

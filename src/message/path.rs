@@ -84,6 +84,23 @@ impl FieldPath {
     }
 }
 
+impl MessageType {
+    /// People leave out the `twist` of a `TwistStamped`. If `path` does that, this is its name.
+    pub fn wrapper_of(&self, path: &str) -> Option<&str> {
+        let [header, wrapper] = &self.fields[..] else { return None };
+        let first = path.trim().split(['.', '[']).next()?;
+        let inner = wrapper.element.message().filter(|_| wrapper.shape == Shape::Single)?;
+        let is_stamped = header.name == "header" && self.field(first).is_none();
+        (is_stamped && inner.field(first).is_some()).then_some(&wrapper.name)
+    }
+
+    /// `path` with any wrapper that it leaves out.
+    pub fn spell_out(&self, path: &str) -> String {
+        self.wrapper_of(path)
+            .map_or(path.to_owned(), |wrapper| format!("{wrapper}.{}", path.trim()))
+    }
+}
+
 impl fmt::Display for FieldPath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&self.text)

@@ -24,6 +24,8 @@ pub struct Input {
     pub(super) dormant: bool,
     /// A parameter's present value; otherwise the first seed, or the default within the bounds.
     pub(super) base: Value,
+    /// What shrinking moves towards, and what a message's differences count from.
+    pub(super) neutral: Value,
     /// Seeds from bags and live traffic.
     pub(super) borrowed: Vec<Value>,
     /// By field path, where the profile says that ordinary values lie.
@@ -90,23 +92,25 @@ impl Input {
         let free = FieldSpec::default();
         let mut paths = Vec::new();
         for (path, field) in spec.fields.iter().flatten() {
-            let path =
-                FieldPath::parse(&port.ty, path).map_err(|e| InputError::Path(path.clone(), e))?;
+            let path = FieldPath::parse(&port.ty, &port.ty.spell_out(path))
+                .map_err(|e| InputError::Path(path.clone(), e))?;
             paths.push((path, field.as_ref().unwrap_or(&free)));
         }
         let slots: Vec<Slot> = paths.iter().map(|(path, field)| (path.hops(), *field)).collect();
-        let part = Part::of_message(&port.ty, &slots, spec.fields.is_none().then_some(&free))
+        let mut part = Part::of_message(&port.ty, &slots, spec.fields.is_none().then_some(&free))
             .map_err(|error| InputError::Part(name(), error))?;
 
+        let given = spec.seeds.iter().map(|seed| port.read(seed)).collect::<Result<Vec<_>, _>>()?;
+        part.spare(&given);
         let conformed = |given: &Value| {
             let mut value = given.clone();
             part.adopt(&mut value, given);
             value
         };
         let default = port.ty.default_value();
+        let neutral = port.read(&spec.neutral.clone().unwrap_or_default())?;
         let mut seeds = Vec::new();
-        for written in &spec.seeds {
-            let given = port.read(written)?;
+        for (written, given) in spec.seeds.iter().zip(given) {
             if real && !given.is_finite() {
                 return Err(InputError::SeedNotFinite(name(), written.clone()));
             }
@@ -117,7 +121,7 @@ impl Input {
             seeds.push(seed);
         }
         let base = if port.kind == StepKind::Set { seeds.pop() } else { seeds.first().cloned() };
-        let base = base.unwrap_or_else(|| conformed(&default));
+        let base = base.unwrap_or_else(|| conformed(&neutral));
 
         let mut flawable = flawable_fields(&port.ty);
         flawable.retain(|field| {
@@ -135,6 +139,7 @@ impl Input {
             flawable,
             dormant: false,
             base,
+            neutral,
             borrowed: Vec::new(),
             nodes: Vec::new(),
             names: Arc::default(),

@@ -30,7 +30,7 @@ impl Input {
         match self.port.kind {
             StepKind::Set => self.base.clone(),
             StepKind::Transition => like.clone(),
-            _ => self.changed(like, |value| *value = self.port.ty.default_value()),
+            _ => self.changed(like, |value| value.clone_from(&self.neutral)),
         }
     }
 

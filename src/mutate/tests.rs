@@ -1,5 +1,6 @@
 pub mod lab;
 mod meaning;
+mod shapes;
 
 use std::sync::Arc;
 

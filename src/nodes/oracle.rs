@@ -1,6 +1,5 @@
 //! Turns each trace into a verdict, by the profile's rules and the built-in checks.
 
-use std::collections::BTreeMap;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
@@ -8,9 +7,8 @@ use anyhow::Result;
 use robofuzz_msgs::msg;
 
 use super::{Context, Inbound, wire};
-use crate::interface::InterfaceKind;
-use crate::rule::{Judge, RuleBook, RuleError};
-use crate::trace::{AT_REST, PARAMETER_EVENTS};
+use crate::rule::{Judge, Problem, RuleBook, RuleError};
+use crate::trace::AT_REST;
 
 const HEARTBEAT: Duration = Duration::from_millis(500);
 /// A signal's topic may come from a node that starts after the robot's inputs are there.
@@ -41,7 +39,7 @@ fn run(context: &mut Context) -> Result<u8> {
         campaign: context.id(),
         id: own_id.clone(),
         name: "robofuzz".to_owned(),
-        topics: book.topics(),
+        topics: judge.book().topics(),
         watch_ns: book.watch_ns(),
         leaving: false,
     };
@@ -95,27 +93,14 @@ fn await_signals(context: &Context, book: &RuleBook) -> Result<Option<Judge>> {
             _ => continue,
         };
         let robot = wire::to_report(message, &context.registry)?.robot;
-        let events =
-            (PARAMETER_EVENTS.name.to_owned(), context.registry.get(PARAMETER_EVENTS.type_name)?);
-        let mut topics = BTreeMap::from([events]);
-        for topic in robot
-            .of_kind(InterfaceKind::Subscription)
-            .chain(robot.of_kind(InterfaceKind::Publication))
-        {
-            // The bridge reports a missing type, if the campaign needs it.
-            topics
-                .extend(context.registry.get(&topic.type_name).map(|ty| (topic.name.clone(), ty)));
-        }
-        match Judge::new(book.clone(), &topics) {
+        match Judge::new(book.clone(), &robot.channel_types(&context.registry)) {
             Ok(mut judge) => {
                 if !robot.urdf.is_empty() {
                     judge.set_urdf(&robot.urdf);
                 }
                 return Ok(Some(judge));
             }
-            Err(error)
-                if book.topics().iter().all(|name| name == "*" || topics.contains_key(name)) =>
-            {
+            Err(error) if !matches!(error.problem, Problem::UnknownTopic { .. }) => {
                 return Err(context.campaign.profile.blame_rule(error).into());
             }
             Err(error) => trouble = Some((error, Instant::now())),

@@ -7,12 +7,12 @@ use std::time::{Duration, Instant};
 use super::PlayError;
 use super::pace::LATEST_STEP_NS;
 use super::player::Player;
-use crate::case::{Case, StepKind, lifecycle, stamp};
+use crate::case::{Case, Span, StepKind, lifecycle, stamp};
 use crate::interface::Standard;
 use crate::message::{Plain, Value};
 use crate::trace::EventKind;
 
-/// A case goes on without an answer after this long. But not if the robot hangs.
+/// A case goes on without an answer after this long, unless the profile says. But not if the robot hangs.
 const ANSWER_TIME: Duration = Duration::from_secs(1);
 /// For an endpoint that the step before has only just made.
 const DISCOVERY_TIME: Duration = Duration::from_millis(20);
@@ -44,8 +44,12 @@ fn goal_id(id: [u8; 16]) -> Value {
 }
 
 impl Player<'_> {
+    fn answer_time(&self) -> Duration {
+        self.stage.profile.timing().answer.map_or(ANSWER_TIME, Span::duration)
+    }
+
     pub fn send(&mut self, service: &str, request: &Value) -> Result<(), PlayError> {
-        Ok(self.link.callers.get_mut(service).map_or(Ok(()), |caller| caller.send(request))?)
+        self.link.ask(service, request, self.now_ns())
     }
 
     pub fn send_plain(&mut self, service: &str, request: &Plain) -> Result<(), PlayError> {
@@ -63,7 +67,7 @@ impl Player<'_> {
     fn answer(&mut self, service: &str, patience: Patience) -> Result<Option<Value>, PlayError> {
         match patience {
             Patience::Fuzzing => {
-                self.wait_until(ANSWER_TIME, |player| player.is_answered(service))?;
+                self.wait_until(self.answer_time(), |player| player.is_answered(service))?;
             }
             Patience::Fixed(limit) => {
                 self.require(limit, |player| {
@@ -124,6 +128,7 @@ impl Player<'_> {
             match (port.kind, repeat) {
                 (StepKind::Publish, _) => {
                     self.link.publish(&port.name, &step.cdr_at(stamp_ns)?, self.now_ns())?;
+                    self.hush_background(step);
                     continue;
                 }
                 (StepKind::Call, _) => {
@@ -132,6 +137,9 @@ impl Player<'_> {
                 (StepKind::Goal, None) => {
                     let id = self.send_goal(&port.name, step.value_at(stamp_ns), patience)?;
                     goals.insert(index, id);
+                    if id.is_some() && step.length_ns == 0 {
+                        self.await_result(&port.name)?;
+                    }
                 }
                 (StepKind::Goal, Some(id)) => {
                     id.into_iter().try_for_each(|id| self.cancel(&port.name, id))?
@@ -173,6 +181,17 @@ impl Player<'_> {
         Ok(Some(id))
     }
 
+    /// If the profile says for how long.
+    fn await_result(&mut self, action: &str) -> Result<(), PlayError> {
+        let Some(longest) = self.stage.profile.timing().answer else { return Ok(()) };
+        let (began, end_ns) = (Instant::now(), self.now_ns() + longest.0);
+        while !self.is_answered(&Standard::GET_RESULT.of(action)) && self.now_ns() < end_ns {
+            self.tick()?;
+        }
+        self.waited += began.elapsed();
+        Ok(())
+    }
+
     fn cancel(&mut self, action: &str, id: [u8; 16]) -> Result<(), PlayError> {
         let request = Value::Message(vec![Value::Message(vec![goal_id(id), stamp(0)])]);
         self.call(&Standard::CANCEL_GOAL.of(action), &request, Patience::Fuzzing).map(drop)
@@ -212,7 +231,7 @@ impl Player<'_> {
             let idle = |player: &Self| !player.link.callers[&results].has_open_requests();
             if !idle(self) {
                 self.cancel(&action, ANY_GOAL)?;
-                ended &= self.wait_until(ANSWER_TIME, idle)?;
+                ended &= self.wait_until(self.answer_time(), idle)?;
             }
         }
         Ok(ended)

@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::PlayError;
+use super::follow::Followed;
 use super::lull::News;
 use super::mirror::Mirror;
 use super::pace::Beat;
@@ -14,9 +15,9 @@ use super::track::{Track, begins_with_stamp};
 use crate::case::{Port, StepKind};
 use crate::inspect::Place;
 use crate::interface::{Interface, InterfaceKind, Standard, split_parameter};
-use crate::message::{MessageType, Plain, Registry, encode, from_plain};
+use crate::message::{MessageType, Plain, Registry, Value, encode, from_plain};
 use crate::ros::{Caller, Node, Publisher, Subscription};
-use crate::trace::{Annotation, Channel};
+use crate::trace::{Annotation, Channel, Half};
 
 pub use receive::Dating;
 
@@ -50,11 +51,15 @@ pub struct Link<'a> {
     pub news: News,
     /// For nodes that follow a `/clock` that nobody else publishes, with when it is next due.
     pub clock: Option<(Publisher, i64)>,
+    /// Once the robot's own clock is being followed.
+    pub followed: Option<Followed>,
     pub outputs: BTreeMap<String, Output>,
     inlets: BTreeMap<String, (Publisher, Track)>,
     pub callers: BTreeMap<String, Caller>,
     /// By service, the responses that are the robot's own work; and by name, the annotations.
     extras: BTreeMap<String, Track>,
+    /// By service, what steps have asked of it.
+    requests: BTreeMap<String, Track>,
     /// What steps may be sent to. Parameters of one node share a client, so that alone cannot say.
     open: BTreeSet<(InterfaceKind, String)>,
 }
@@ -69,10 +74,12 @@ impl<'a> Link<'a> {
             sent_ns: 0,
             news: News::default(),
             clock: None,
+            followed: None,
             outputs: BTreeMap::new(),
             inlets: BTreeMap::new(),
             callers: BTreeMap::new(),
             extras: BTreeMap::new(),
+            requests: BTreeMap::new(),
             open: BTreeSet::new(),
         })
     }
@@ -122,7 +129,9 @@ impl<'a> Link<'a> {
             }
             StepKind::Call => {
                 self.add_caller(name, own_type)?;
-                recorded.then(|| self.record_responses(name)).transpose()?;
+                for half in [Half::Request, Half::Response].into_iter().filter(|_| recorded) {
+                    self.record(name, half)?;
+                }
             }
             StepKind::Goal => {
                 let (feedback, feedback_type) =
@@ -138,7 +147,8 @@ impl<'a> Link<'a> {
                 self.add_standard(Standard::CANCEL_GOAL, name, "")?;
                 self.add_standard(Standard::GET_RESULT, name, own_type)?;
                 self.add_standard(Standard::SEND_GOAL, name, own_type)?;
-                self.record_responses(&Standard::GET_RESULT.of(name))?;
+                self.record(&Standard::SEND_GOAL.of(name), Half::Request)?;
+                self.record(&Standard::GET_RESULT.of(name), Half::Response)?;
             }
             StepKind::Set => {
                 self.add_standard(Standard::SET_PARAMETERS, split_parameter(name).0, "")?;
@@ -147,7 +157,7 @@ impl<'a> Link<'a> {
             StepKind::Transition => {
                 self.add_standard(Standard::GET_STATE, name, "")?;
                 self.add_standard(Standard::CHANGE_STATE, name, "")?;
-                self.record_responses(&Standard::CHANGE_STATE.of(name))?;
+                self.record(&Standard::CHANGE_STATE.of(name), Half::Response)?;
             }
         }
         Ok(())
@@ -188,14 +198,20 @@ impl<'a> Link<'a> {
         Ok(())
     }
 
-    fn record_responses(&mut self, service: &str) -> Result<(), PlayError> {
-        let (name, type_name) =
-            (format!("{service}/_response"), self.callers[service].response_type.name.clone());
-        self.extras.insert(
-            service.to_owned(),
-            Track::new(Channel { name, type_name, ..Channel::default() }, None)?,
-        );
+    fn record(&mut self, service: &str, half: Half) -> Result<(), PlayError> {
+        let (name, type_name) = half.of(service, &self.callers[service].type_name);
+        let input = half == Half::Request;
+        let track = Track::new(Channel { name, type_name, input, ..Channel::default() }, None)?;
+        (if input { &mut self.requests } else { &mut self.extras })
+            .insert(service.to_owned(), track);
         Ok(())
+    }
+
+    pub fn ask(&mut self, service: &str, request: &Value, now_ns: i64) -> Result<(), PlayError> {
+        let Some(caller) = self.callers.get_mut(service) else { return Ok(()) };
+        let cdr = caller.send(request)?;
+        let track = self.requests.get_mut(service);
+        track.map_or(Ok(()), |track| track.record(now_ns - self.start_ns, &cdr))
     }
 
     pub fn can_call(&self, service: &str) -> bool {

@@ -1,6 +1,8 @@
 //! Plays cases on a robot and records what it does. Nothing here judges.
 
 mod deliver;
+mod follow;
+mod home;
 mod link;
 mod lull;
 mod mirror;

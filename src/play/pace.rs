@@ -7,8 +7,9 @@ use crate::case::MILLISECOND_NS;
 /// How late, in the robot's time, a step may go out, and a question be answered.
 pub const LATEST_STEP_NS: i64 = 25 * MILLISECOND_NS;
 pub const LATEST_ANSWER_NS: i64 = 60 * MILLISECOND_NS;
-/// A stream keeps up if it brings this share of the messages that it does at normal speed.
-const LEAST_SHARE: f64 = 0.85;
+/// A stream keeps up if it brings this share of the messages that it does at normal speed, and a
+/// simulator's clock if it goes this share of the way.
+pub const LEAST_SHARE: f64 = 0.85;
 /// A stream is judged each time that this many were due.
 const DUE_TO_JUDGE: f64 = 10.0;
 

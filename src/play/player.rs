@@ -11,7 +11,7 @@ use super::link::Link;
 use super::mirror::Mirror;
 use super::script::Script;
 use super::stage::{Audience, Stage};
-use crate::case::{MILLISECOND_NS, Span};
+use crate::case::{MILLISECOND_NS, Span, Step};
 use crate::inspect::Place;
 use crate::interface::InterfaceKind;
 use crate::message::Value;
@@ -52,6 +52,9 @@ pub struct Player<'a> {
     pub probed: Instant,
     /// When each of the background's steps is next due.
     pub background_due_ns: Vec<i64>,
+    pub born: Instant,
+    /// How long it may take to come to rest, where the profile says what that is.
+    pub home_time: Duration,
     events: Vec<Event>,
     /// How the robot ended, if it has.
     end: Option<String>,
@@ -81,6 +84,8 @@ impl<'a> Player<'a> {
             waited: Duration::ZERO,
             probed: Instant::now(),
             background_due_ns: Vec::new(),
+            born: Instant::now(),
+            home_time: Duration::ZERO,
             events: Vec::new(),
             end: None,
             next_guard: Instant::now(),
@@ -172,6 +177,16 @@ impl<'a> Player<'a> {
             wait_ns = if left_ns > 0 { wait_ns.min(left_ns) } else { wait_ns };
         }
         Ok(wait_ns)
+    }
+
+    /// A background message gives way to a step on its topic, and comes back when that is over.
+    pub fn hush_background(&mut self, step: &Step) {
+        let now_ns = self.now_ns();
+        for (own, due_ns) in self.script.background.steps.iter().zip(&mut self.background_due_ns) {
+            if own.port == step.port && own.period_ns > 0 {
+                *due_ns = now_ns + step.period_ns + own.period_ns;
+            }
+        }
     }
 
     /// Waits in real time, and says whether `met` came about.

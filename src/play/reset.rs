@@ -12,7 +12,7 @@ use crate::case::{MILLISECOND_NS, SECOND_NS};
 use crate::message::decode;
 
 /// For a reset that is a message, and so has no answer, to be acted on.
-const SETTLE_NS: i64 = 50 * MILLISECOND_NS;
+pub const SETTLE_NS: i64 = 50 * MILLISECOND_NS;
 /// Long enough to see a topic of 5 Hz.
 const REST_WATCH_NS: i64 = 250 * MILLISECOND_NS;
 const RESET_TIME_NS: i64 = SECOND_NS;
@@ -32,7 +32,7 @@ impl Player<'_> {
         self.stage.profile.target.reset.is_some() && !self.script.reset.steps.is_empty()
     }
 
-    fn send_reset(&mut self) -> Result<(), PlayError> {
+    pub fn send_reset(&mut self) -> Result<(), PlayError> {
         let script = Arc::clone(&self.script);
         if !script.reset.steps.is_empty() {
             self.perform(&script.reset, Patience::Fixed(STEP_TIME))?;
@@ -73,6 +73,9 @@ impl Player<'_> {
     /// Says whether the reset took.
     pub fn reset(&mut self, rest: &Rest) -> Result<bool, PlayError> {
         let restored = self.restore()?;
+        if let Some(is_home) = self.go_home()? {
+            return Ok(restored && is_home);
+        }
         self.send_reset()?;
         Ok(restored && self.await_state(rest, |player| player.is_at_rest(rest))?)
     }
@@ -98,7 +101,7 @@ impl Player<'_> {
         let mut rest = Rest::default();
         let mut streams: Vec<String> = self.link.outputs.keys().cloned().collect();
         for _ in 0..2 {
-            if self.always_resets() {
+            if !self.reach_home()? && self.always_resets() {
                 self.send_reset()?;
             }
             self.run_for(SETTLE_NS)?;
@@ -121,7 +124,9 @@ impl Player<'_> {
 
     /// Brings a robot that has just been started to rest. Whatever it shows then is rest.
     pub fn settle(&mut self, rest: &mut Rest) -> Result<(), PlayError> {
-        if self.always_resets() {
+        if self.reach_home()? {
+            return Ok(());
+        } else if self.always_resets() {
             self.reset(rest)?;
         } else {
             self.await_state(rest, |_| true)?;

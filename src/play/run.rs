@@ -105,7 +105,7 @@ impl Player<'_> {
         let stopped = self.stop();
         match played {
             Err(PlayError::Hung) => Ok(false),
-            // Only a stepped simulator can be late during a case.
+            // Only a simulator with a clock of its own can be late during a case.
             Err(late @ PlayError::Late(_)) => {
                 self.note(EventKind::Hang, "the simulator".to_owned(), late.to_string());
                 Ok(false)

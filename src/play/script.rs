@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use super::PlayError;
 use crate::case::{Case, MILLISECOND_NS, Order, Port, SECOND_NS, StepKind, lifecycle};
-use crate::interface::{Description, Interface, InterfaceKind, Standard, absolute};
-use crate::message::Registry;
+use crate::interface::{Description, Interface, InterfaceKind, Standard};
+use crate::message::{Registry, Stamp};
 use crate::mutate::Input;
 use crate::profile::{Fixed, Profile};
+use crate::rule::Judge;
 
 const LONGEST_CASE_NS: i64 = 24 * 3600 * SECOND_NS;
 
@@ -31,6 +32,10 @@ pub struct Script {
     pub clock: Option<Interface>,
     /// The service that steps a paused simulator.
     pub advance: Option<Arc<Port>>,
+    /// The topic that tells the time of one that runs by itself.
+    pub followed: Option<(String, Stamp)>,
+    /// Says whether the robot is at rest, if the profile knows how to tell.
+    pub rest_judge: Option<Judge>,
 }
 
 impl Script {
@@ -59,9 +64,10 @@ impl Script {
         registry: &Registry,
     ) -> Result<Self, PlayError> {
         let resolve = |list| profile.steps(list, &robot, registry).collect::<Result<Case, _>>();
-        let clock = profile.target.clock.as_ref();
-        let advance = clock
-            .map(|clock| Port::find(StepKind::Call, &absolute(&clock.advance), &robot, registry));
+        let advance = (profile.target.stepping())
+            .map(|(service, _)| Port::find(StepKind::Call, &service, &robot, registry));
+        let rest_judge =
+            profile.rest_book()?.map(|book| Judge::new(book, &robot.channel_types(registry)));
         let woken = robot.nodes.iter().filter(|(node, _)| unmanaged.contains(*node));
         let wake = woken.map(|(node, facts)| lifecycle::step(node, facts.state, &robot, registry));
         let shown = recorded(profile, robot.clone());
@@ -80,6 +86,10 @@ impl Script {
             )?,
             stop: resolve(Fixed::Stop)?,
             advance: advance.transpose()?,
+            followed: profile
+                .followed_clock(&shown, registry)?
+                .map(|(topic, stamp)| (topic.name, stamp)),
+            rest_judge: rest_judge.transpose().map_err(|error| profile.blame_rule(error))?,
             robot: shown,
         })
     }

@@ -20,7 +20,7 @@ const GREETING_TIME: Duration = Duration::from_millis(100);
 const NODE_TIME: Duration = Duration::from_secs(1);
 
 impl Player<'_> {
-    fn startup_time(&self) -> Duration {
+    pub fn startup_time(&self) -> Duration {
         self.stage.profile.target.startup.map_or(STARTUP, Span::duration)
     }
 
@@ -130,7 +130,7 @@ impl Player<'_> {
         if let Some(port) = script.advance.as_ref().or(bare.next().filter(|_| !greeted)) {
             self.greet(&port.name)?;
         }
-        self.take_clock()?;
+        self.take_clock(limit)?;
         self.perform(&script.prelude, Patience::Fixed(limit))?;
         self.await_interfaces(limit, false)?;
         self.await_signs(Instant::now() + limit)?;
@@ -144,6 +144,9 @@ impl Player<'_> {
         let script = Arc::clone(&self.script);
         let ready = self.stage.profile.target.ready.clone().unwrap_or_default();
         let topic = ready.topic.as_deref().map(absolute);
+        let topic =
+            topic.and_then(|name| script.robot.find(InterfaceKind::Publication, &name).ok());
+        let topic = topic.map(|topic| topic.name.clone());
         loop {
             let silent = topic.iter().find(|topic| {
                 self.link.outputs.get(*topic).is_some_and(|output| output.latest().is_none())

@@ -1,7 +1,8 @@
-//! The robot's time, which is stepped, sped up or left alone, and the `/clock` for nodes that follow it.
+//! The robot's time, which is stepped, followed, sped up or left alone, and the `/clock` for nodes that follow it.
 
 use std::time::{Duration, Instant};
 
+use super::follow::Followed;
 use super::link::Dating;
 use super::player::{Player, TURN};
 use super::track::leading_stamp_ns;
@@ -28,7 +29,8 @@ impl Player<'_> {
     }
 
     pub fn now_ns(&self) -> i64 {
-        self.stepped_ns.unwrap_or_else(|| wall_ns() + self.lead().0)
+        let followed_ns = self.link.followed.as_ref().map(Followed::now_ns);
+        self.stepped_ns.or(followed_ns).unwrap_or_else(|| wall_ns() + self.lead().0)
     }
 
     /// How long that much of the robot's time takes.
@@ -48,7 +50,8 @@ impl Player<'_> {
     /// there is one, and otherwise the schedule, so that two steps can carry equal stamps.
     pub fn stamp_ns(&self, due_ns: i64) -> i64 {
         let clock = self.link.outputs.values().find(|output| output.ty.name == CLOCK_TYPE);
-        self.stepped_ns.or_else(|| leading_stamp_ns(clock?.latest()?)).unwrap_or(due_ns)
+        let own_ns = self.stepped_ns.or_else(|| self.link.followed.as_ref()?.reading_ns);
+        own_ns.or_else(|| leading_stamp_ns(clock?.latest()?)).unwrap_or(due_ns)
     }
 
     /// Publishes the time if that is the bridge's job and is due, and returns how long it is until it is again.
@@ -63,9 +66,16 @@ impl Player<'_> {
         Ok(*due_ns - now_ns)
     }
 
-    /// From here on time passes only when the simulator is asked, if it is one of that kind.
-    pub fn take_clock(&mut self) -> Result<(), PlayError> {
-        if self.script.advance.is_some() && self.stepped_ns.is_none() {
+    /// From here on time is the simulator's own, if it has one.
+    pub fn take_clock(&mut self, limit: Duration) -> Result<(), PlayError> {
+        if let Some((topic, stamp)) = self.script.followed.clone() {
+            self.link.followed = Some(Followed::new(topic.clone(), stamp, self.now_ns()));
+            self.require(limit, |player| {
+                let reading_ns = player.link.followed.as_ref()?.reading_ns;
+                reading_ns.is_none().then(|| format!("publish on {topic}"))
+            })?;
+            self.link.followed.iter_mut().for_each(|followed| followed.moved = Instant::now());
+        } else if self.script.advance.is_some() && self.stepped_ns.is_none() {
             self.stepped_ns = Some(0);
             self.background_due_ns.fill(i64::MIN);
             // It shows its reading only when it moves.
@@ -85,7 +95,13 @@ impl Player<'_> {
             let free_ns = self.send_background()?;
             return self.advance(length_ns.min(free_ns));
         }
-        self.turn(self.real_time(length_ns))
+        self.turn(self.real_time(length_ns))?;
+        match &self.link.followed {
+            Some(Followed { topic, moved, .. }) if moved.elapsed() > self.hang_time() => {
+                Err(PlayError::Late(format!("advance the stamps of {topic}")))
+            }
+            _ => Ok(()),
+        }
     }
 
     pub fn run_for(&mut self, length_ns: i64) -> Result<(), PlayError> {
@@ -102,20 +118,21 @@ impl Player<'_> {
     }
 
     fn advance(&mut self, length_ns: i64) -> Result<(), PlayError> {
-        let (Some(clock), Some(port)) =
-            (&self.stage.profile.target.clock, self.script.advance.clone())
+        let target = &self.stage.profile.target;
+        let (Some(clock), Some((_, tick)), Some(port)) =
+            (&target.clock, target.stepping(), self.script.advance.clone())
         else {
             return Ok(());
         };
-        let steps = (length_ns + clock.tick.0 - 1) / clock.tick.0;
-        let end_ns = self.now_ns() + steps * clock.tick.0;
+        let steps = (length_ns + tick.0 - 1) / tick.0;
+        let end_ns = self.now_ns() + steps * tick.0;
         self.stepped_ns = Some(end_ns);
         self.send(&port.name, &port.read(&Plain::map([("steps", Plain::Int(steps.into()))]))?)?;
         let topic = absolute(&clock.topic);
         let reading = |player: &Self| leading_stamp_ns(player.link.outputs.get(&topic)?.latest()?);
         self.require(self.hang_time(), |player| {
             let there = player.is_answered(&port.name) && reading(player) >= Some(end_ns);
-            (!there).then(|| format!("advance {topic} by {} for each step", clock.tick))
+            (!there).then(|| format!("advance {topic} by {tick} for each step"))
         })?;
         self.stepped_ns = reading(self);
         Ok(())

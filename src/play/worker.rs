@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::mirror::Mirror;
-use super::pace::Lap;
+use super::pace::{LEAST_SHARE, Lap};
 use super::player::{Player, TURN};
 use super::reset::Trust;
 use super::rest::Rest;
@@ -145,8 +145,11 @@ impl Worker<'_> {
             rest,
             &audience,
         );
-        let kept_up = player.streams_keep_up(rest) && player.kept_up;
         let mut recording = player.recording(&audience);
+        let lags = player.link.followed.is_some()
+            && (recording.length_ns as f64)
+                < LEAST_SHARE * rate * began.elapsed().as_nanos() as f64;
+        let kept_up = player.streams_keep_up(rest) && player.kept_up && !lags;
         (recording.worker, recording.played) = (self.index, played);
         let (list, steps) = (player.touched.list, player.touched.steps);
         if explores && answers.as_ref().is_ok_and(|answers| *answers) {

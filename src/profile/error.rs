@@ -46,6 +46,7 @@ impl From<RuleError> for Fault {
             Section::Rules => "rules",
             Section::Feedback => "feedback",
             Section::Checks => "checks",
+            Section::Target => "target",
         };
         Self {
             column: error.column,

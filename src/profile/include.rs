@@ -1,69 +1,104 @@
-//! Shared rule files, merged into the profile that includes them.
+//! Included files, merged into the profile that includes them.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 
 use indexmap::IndexMap;
-use serde::Deserialize;
 
-use super::{Fault, Profile, ProfileError, or_empty, require};
+use super::{Fault, Profile, ProfileError, Source};
+use crate::message::{Plain, read_yaml, write_yaml};
 
-/// What an included file may hold.
-#[serde_with::apply(
-    Vec => #[serde(deserialize_with = "or_empty")],
-    IndexMap => #[serde(deserialize_with = "or_empty")],
-)]
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct RuleFile {
-    #[serde(rename = "include")]
-    _include: Vec<PathBuf>,
-    signals: IndexMap<String, String>,
-    define: IndexMap<String, String>,
-    rules: IndexMap<String, String>,
-    feedback: IndexMap<String, String>,
-    checks: IndexMap<String, bool>,
+/// These are merged entry by entry. Any other key is taken whole from one file.
+const SECTIONS: [&str; 9] =
+    ["arguments", "target", "timing", "signals", "define", "rules", "feedback", "checks", "accept"];
+/// An entry of these with no value can only be meant to take an included one away.
+const EXPRESSIONS: [&str; 4] = ["signals", "define", "rules", "feedback"];
+
+type Entries = IndexMap<String, Plain>;
+
+struct Merger<'a> {
+    sources: &'a [Source],
+    /// For each key, the index of the file that has the say.
+    origins: BTreeMap<String, usize>,
+    /// The keys that more than one file has.
+    replaced: Vec<String>,
+}
+
+impl Merger<'_> {
+    /// A file wins over all that it includes, but two files side by side must agree.
+    fn add(
+        &mut self,
+        all: &mut Entries,
+        name: String,
+        key: String,
+        entry: Plain,
+        file: usize,
+    ) -> Result<(), ProfileError> {
+        let Some(known) = all.get(&name) else {
+            all.insert(name, entry);
+            self.origins.insert(key, file);
+            return Ok(());
+        };
+        let parent =
+            |&index: &usize| (index > 0).then(|| self.sources[index].parent.min(index - 1));
+        let is_above =
+            std::iter::successors(Some(file), parent).any(|above| above == self.origins[&key]);
+        if !is_above && *known != entry {
+            let problem = "another included file says otherwise; settle it in the profile";
+            return Err(self.sources[file].place(Fault::at(key, problem)));
+        }
+        self.replaced.push(key);
+        Ok(())
+    }
+
+    fn merge(&mut self) -> Result<Entries, ProfileError> {
+        let (mut whole, mut sections) = (Entries::new(), IndexMap::<String, Entries>::new());
+        for (file, source) in self.sources.iter().enumerate() {
+            for (key, value) in source.parse::<Entries>()? {
+                match value {
+                    Plain::Map(entries) if SECTIONS.contains(&&*key) => {
+                        let section = sections.entry(key.clone()).or_default();
+                        for (name, entry) in entries {
+                            self.add(section, name.clone(), format!("{key}.{name}"), entry, file)?;
+                        }
+                    }
+                    _ if key == "include" || SECTIONS.contains(&&*key) => {}
+                    value => self.add(&mut whole, key.clone(), key, value, file)?,
+                }
+            }
+        }
+        for (section, entries) in
+            sections.iter_mut().filter(|(key, _)| EXPRESSIONS.contains(&key.as_str()))
+        {
+            entries.retain(|name, entry| {
+                *entry != Plain::Null || !self.replaced.contains(&format!("{section}.{name}"))
+            });
+        }
+        whole.extend(sections.into_iter().map(|(key, entries)| (key, Plain::Map(entries))));
+        Ok(whole)
+    }
 }
 
 impl Profile {
-    pub(super) fn merge_included(&mut self) -> Result<(), ProfileError> {
-        for (index, source) in self.sources.iter().enumerate().skip(1) {
-            let (file, origins): (RuleFile, _) = (source.parse()?, &mut self.origins);
-            merge("signals", &mut self.signals, file.signals, origins, index)
-                .and_then(|()| merge("define", &mut self.define, file.define, origins, index))
-                .and_then(|()| merge("rules", &mut self.rules, file.rules, origins, index))
-                .and_then(|()| merge("feedback", &mut self.feedback, file.feedback, origins, index))
-                .and_then(|()| merge("checks", &mut self.checks, file.checks, origins, index))
-                .map_err(|fault| source.place(fault))?;
-        }
-        self.define = in_order_of_use(std::mem::take(&mut self.define));
-        Ok(())
+    pub(super) fn merged(sources: &[Source]) -> Result<Self, ProfileError> {
+        // Each by itself first, since only its own text has lines and columns.
+        let mut each = sources.iter().map(Source::parse).collect::<Result<Vec<Self>, _>>()?;
+        let mut merger = Merger { sources, origins: BTreeMap::new(), replaced: Vec::new() };
+        let mut profile = match sources {
+            [] | [_] => each.pop().unwrap_or_default(),
+            [first, ..] => write_yaml(&merger.merge()?)
+                .and_then(|text| read_yaml(&text))
+                .map_err(|error| ProfileError::unplaced(&first.name, error.message))?,
+        };
+        profile.define = in_order_of_use(std::mem::take(&mut profile.define));
+        Ok(Self { sources: sources.to_vec(), origins: merger.origins, ..profile })
     }
-}
 
-/// Adds an included file's entries. The profile's own win, but two included files must agree.
-fn merge<T: PartialEq>(
-    section: &str,
-    own: &mut IndexMap<String, T>,
-    included: IndexMap<String, T>,
-    origins: &mut BTreeMap<String, usize>,
-    file: usize,
-) -> Result<(), Fault> {
-    for (name, entry) in included {
-        let key = format!("{section}.{name}");
-        if let Some(known) = own.get(&name) {
-            let agrees = *known == entry || !origins.contains_key(&key);
-            require(
-                agrees,
-                &key,
-                "another included file says otherwise; settle it in the profile",
-            )?;
-        } else {
-            own.insert(name, entry);
-            origins.insert(key, file);
-        }
+    /// The file that the entry with that key, or the one around it, was taken from.
+    pub fn source_of(&self, key: &str) -> Option<&Source> {
+        let around = key.rmatch_indices('.').map(|(dot, _)| &key[..dot]);
+        let file = std::iter::once(key).chain(around).find_map(|key| self.origins.get(key));
+        self.sources.get(file.copied().unwrap_or(0))
     }
-    Ok(())
 }
 
 /// Puts each definition after those that it names, whichever files they are from. A circle is

@@ -26,6 +26,8 @@ pub struct InputSpec {
     /// When given, only these vary.
     pub fields: Option<IndexMap<String, Option<FieldSpec>>>,
     pub seeds: Vec<Plain>,
+    /// The message that asks for nothing, if that is not the one with all fields at their defaults.
+    pub neutral: Option<Plain>,
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -59,6 +61,8 @@ impl InputSpec {
     pub(super) fn check(&self, key: &str, real: bool) -> Result<(), Fault> {
         let (kind, name) = self.destination().map_err(|error| Fault::at(key, error))?;
         require(!(real && is_pattern(&name)), key, "a real robot needs each input named in full")?;
+        let is_message = !matches!(kind, StepKind::Set | StepKind::Transition);
+        require(is_message || self.neutral.is_none(), key, "only a message has a `neutral`")?;
         let has_fields = self.fields.is_some() || kind == StepKind::Transition;
         require(!real || has_fields, key, "a real robot needs `fields`, with bounds")?;
         for (path, spec) in self.fields.iter().flatten() {

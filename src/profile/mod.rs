@@ -1,5 +1,6 @@
 //! The YAML that a user writes about a robot. `docs/profile.md` is its reference.
 
+mod clock;
 mod error;
 mod grammar;
 mod include;
@@ -23,12 +24,13 @@ use crate::rule::{RuleBook, RuleError};
 use error::{Fault, require};
 use timing::TimingSpec;
 
+pub use clock::Clock;
 pub use error::ProfileError;
 pub use grammar::GrammarSpec;
 pub use input::{FieldSpec, InputSpec};
 pub use select::{Choice, Fixed, Selection};
 pub use source::Source;
-pub use target::{Clock, CommandLine, Reset, Steps, Target};
+pub use target::{CommandLine, Reset, Steps, Target};
 pub use timing::Timing;
 
 /// A RoboFuzz profile: how to run one robot, what to send it, and what is correct.
@@ -41,7 +43,7 @@ pub use timing::Timing;
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Profile {
-    /// Defaults for each `${name}` in the target's command.
+    /// Defaults for each `${name}` in the commands of the target and the oracles.
     arguments: IndexMap<String, Plain>,
     /// How to start, reset and stop the robot.
     pub target: Target,
@@ -59,17 +61,30 @@ pub struct Profile {
     pub ill_typed: bool,
     /// The shape of a case in time.
     timing: TimingSpec,
-    /// Files with more signals, definitions, rules, feedback and checks, relative to this one.
+    /// Files with more of the profile, relative to this one, or names of shipped profiles.
     include: Vec<PathBuf>,
     /// Names for fields of topics and for parameters, such as `speed: /odom.twist.twist.linear.x`.
+    #[serde_with(skip_apply)]
+    #[serde(deserialize_with = "expressions")]
+    #[cfg_attr(test, schemars(with = "IndexMap<String, Option<String>>"))]
     signals: IndexMap<String, String>,
     /// Names for numbers and conditions that rules use.
     #[cfg_attr(test, schemars(with = "IndexMap<String, Plain>"))]
+    #[serde_with(skip_apply)]
+    #[serde(deserialize_with = "expressions")]
     define: IndexMap<String, String>,
     /// What must hold, such as `top_speed: always abs(speed) <= 0.22`.
+    #[serde_with(skip_apply)]
+    #[serde(deserialize_with = "expressions")]
+    #[cfg_attr(test, schemars(with = "IndexMap<String, Option<String>>"))]
     pub rules: IndexMap<String, String>,
     /// Numbers that the search is to drive up, such as `error: abs(speed - command)`.
+    #[serde_with(skip_apply)]
+    #[serde(deserialize_with = "expressions")]
+    #[cfg_attr(test, schemars(with = "IndexMap<String, Option<String>>"))]
     pub feedback: IndexMap<String, String>,
+    /// Commands of oracle nodes, which are started with the campaign.
+    pub oracles: Vec<CommandLine>,
     /// A context-free grammar for text, and for the order of steps.
     pub grammar: Option<GrammarSpec>,
     /// Switches built-in checks off by name.
@@ -79,7 +94,7 @@ pub struct Profile {
     accept: IndexMap<String, Option<String>>,
     #[serde(skip)]
     sources: Vec<Source>,
-    /// For each entry of an included file, by key, that file's index in `sources`.
+    /// Where there are several `sources`, the index of the one that each key is from.
     #[serde(skip)]
     origins: BTreeMap<String, usize>,
 }
@@ -115,10 +130,9 @@ impl Profile {
 
     /// Reads a profile that only judges, and so needs no target.
     pub fn parse_rules(sources: &[Source]) -> Result<Self, ProfileError> {
-        let mut profile: Self = sources.first().map(Source::parse).transpose()?.unwrap_or_default();
-        profile.sources = sources.to_vec();
-        profile.merge_included()?;
+        let profile = Self::merged(sources)?;
         profile.rule_book()?;
+        profile.rest_book()?;
         Ok(profile)
     }
 
@@ -129,6 +143,8 @@ impl Profile {
             let given = reason.as_ref().is_some_and(|reason| !reason.trim().is_empty());
             require(given, &format!("accept.{id}"), "needs a reason")?;
         }
+        let has_programs = self.oracles.iter().all(|command| !command.words.is_empty());
+        require(has_programs, "oracles", "has an empty command")?;
         for list in Fixed::ALL {
             for (key, step) in self.written(list) {
                 let (kind, _) = step.destination().map_err(|error| Fault::at(&key, error))?;
@@ -162,7 +178,7 @@ impl Profile {
         }
         for (name, default) in &self.arguments {
             let value = overrides.get(name).cloned().unwrap_or_else(|| text_of(default));
-            if let Some(command) = &mut self.target.command {
+            for command in self.target.command.iter_mut().chain(&mut self.oracles) {
                 command.fill(&format!("${{{name}}}"), &value);
             }
         }
@@ -171,8 +187,7 @@ impl Profile {
 
     fn place(&self, fault: Fault) -> ProfileError {
         let unnamed = Source::new("the profile", "");
-        let file = self.origins.get(&fault.key).copied().unwrap_or(0);
-        self.sources.get(file).unwrap_or(&unnamed).place(fault)
+        self.source_of(&fault.key).unwrap_or(&unnamed).place(fault)
     }
 
     /// An error at the entry with that key, such as `inputs.0.topic`.
@@ -188,6 +203,13 @@ impl Profile {
         RuleBook::parse(&self.signals, &self.define, &self.rules, &self.checks)
             .and_then(|book| book.with_feedback(&self.feedback))
             .map_err(|error| self.blame_rule(error))
+    }
+
+    /// Its only rule passes a recording that ends with `target.rests_when` true.
+    pub fn rest_book(&self) -> Result<Option<RuleBook>, ProfileError> {
+        let Some(condition) = &self.target.rests_when else { return Ok(None) };
+        let book = self.rule_book()?.ending_with("rests_when", condition);
+        book.map(Some).map_err(|error| self.blame_rule(error))
     }
 
     /// The reason to accept the finding with that id, if there is one.
@@ -218,6 +240,12 @@ fn or_empty<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
     value: D,
 ) -> Result<T, D::Error> {
     Option::deserialize(value).map(Option::unwrap_or_default)
+}
+
+/// An entry with no value is empty text, which no expression may be once the files are merged.
+fn expressions<'de, D: Deserializer<'de>>(value: D) -> Result<IndexMap<String, String>, D::Error> {
+    let entries: IndexMap<String, Option<String>> = or_empty(value)?;
+    Ok(entries.into_iter().map(|(name, text)| (name, text.unwrap_or_default())).collect())
 }
 
 /// A scalar as it would be typed on a command line.

@@ -75,6 +75,7 @@ fn is_of_type(interface: &Interface, pattern: &str) -> bool {
 impl InputSpec {
     fn picks(&self, robot: &Description) -> Result<(StepKind, String, Vec<Interface>), StepError> {
         let (kind, name) = self.destination()?;
+        let name = robot.find(kind.interface(), &name).map_or(name.clone(), |one| one.name.clone());
         let mut picked = robot.merged(kind.interface());
         picked.retain(|one| {
             matches(&name, &one.name) && self.type_name.iter().all(|ty| is_of_type(one, ty))
@@ -122,8 +123,9 @@ impl Profile {
             found.map_err(|error| self.blame(&key, error))?;
         }
         let (clock, ready) = (self.target.clock.as_ref(), self.target.ready.as_ref());
+        let advance = self.target.stepping().map(|(service, _)| service);
         for (key, kind, name) in [
-            ("target.clock.advance", InterfaceKind::Service, clock.map(|clock| &clock.advance)),
+            ("target.clock.advance", InterfaceKind::Service, advance.as_ref()),
             ("target.clock.topic", InterfaceKind::Publication, clock.map(|clock| &clock.topic)),
             (
                 "target.ready.service",
@@ -148,6 +150,10 @@ impl Profile {
                     format!("the robot has no parameter {name}{hint}"),
                 ));
             }
+        }
+        if let Some(book) = self.rest_book()? {
+            book.on_topics(&Vec::from_iter(robot.channels().into_keys()))
+                .map_err(|error| self.blame_rule(error))?;
         }
         self.reset_services(robot).map(drop).map_err(|error| self.blame("target.reset", error))
     }
@@ -210,7 +216,7 @@ impl Profile {
                 Offer { key: "inputs".to_owned(), spec: &all, named: false, kind, interfaces }
             }));
         }
-        let advance = self.target.clock.as_ref().map(|clock| absolute(&clock.advance));
+        let advance = self.target.stepping().map(|(service, _)| service);
         let mut selection = Selection::default();
         for Offer { key, spec, named, kind, interfaces } in offers {
             let blame = |error| self.blame(&key, error);
@@ -219,7 +225,9 @@ impl Profile {
                     choice.port.kind == kind && choice.port.name == interface.name
                 };
                 let is_clock = !named && interface.type_name == CLOCK_TYPE;
-                if is_clock
+                if named && selection.chosen.iter().any(is_it) {
+                    return Err(self.blame(&key, format!("{} is listed twice", interface.name)));
+                } else if is_clock
                     || selection.chosen.iter().any(is_it)
                     || advance.as_ref() == Some(&interface.name)
                 {

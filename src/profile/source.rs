@@ -1,4 +1,4 @@
-//! The files that a profile is made of: itself, and the rule files that it includes.
+//! The files that a profile is made of: itself, and those that it includes.
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::error::{Fault, ProfileError};
+use crate::target::installed;
 
 const LARGEST_BYTES: u64 = 4 << 20;
 const MOST_FILES: usize = 100;
@@ -15,6 +16,9 @@ pub struct Source {
     /// As errors show it.
     pub name: String,
     pub text: String,
+    /// The index of the file that includes it.
+    #[serde(default)]
+    pub parent: usize,
 }
 
 /// Only the key that says what else to read.
@@ -26,7 +30,7 @@ struct Includes {
 
 impl Source {
     pub fn new(name: impl ToString, text: impl ToString) -> Self {
-        Self { name: name.to_string(), text: text.to_string() }
+        Self { name: name.to_string(), text: text.to_string(), parent: 0 }
     }
 
     fn read(path: &Path) -> std::io::Result<Self> {
@@ -46,7 +50,9 @@ impl Source {
         while let Some((path, source)) = files.get(next).cloned() {
             for (index, relative) in source.parse::<Includes>()?.include.iter().enumerate() {
                 let blame = |problem| source.place(Fault::at(format!("include.{index}"), problem));
-                let included = path.with_file_name("").join(relative);
+                let beside = path.with_file_name("").join(relative);
+                let included =
+                    installed::profile(relative).filter(|_| !beside.is_file()).unwrap_or(beside);
                 let file = Self::read(&included).map_err(|error| {
                     blame(format!("cannot read {}: {error}", included.display()))
                 })?;
@@ -60,7 +66,7 @@ impl Source {
                         "a profile may be made of at most {MOST_FILES} files"
                     )));
                 }
-                files.push((included, file));
+                files.push((included, Self { parent: next, ..file }));
             }
             next += 1;
         }

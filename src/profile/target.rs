@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::{Deserialize, Deserializer, de};
 
-use super::{Fault, or_empty, require, text_of};
+use super::{Clock, Fault, or_empty, require, text_of};
 use crate::case::{Span, WrittenStep};
 use crate::message::Plain;
 
@@ -38,6 +38,8 @@ pub struct Target {
     /// Two copies of the robot must not run at once.
     alone: bool,
     pub reset: Option<Reset>,
+    /// A condition on signals. The reset is sent again and again until it holds.
+    pub rests_when: Option<String>,
     pub clock: Option<Clock>,
     /// The fastest that its time may run, as a multiple of real time. 1 leaves its clocks alone.
     speed: Option<f64>,
@@ -59,25 +61,6 @@ pub struct Ready {
     pub output: Option<String>,
 }
 
-/// A simulator that moves only when asked.
-#[derive(Debug, Clone, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields)]
-pub struct Clock {
-    /// A service whose request has a number of `steps`.
-    pub advance: String,
-    /// The length of one of them.
-    pub tick: Span,
-    #[serde(default = "Clock::usual_topic")]
-    pub topic: String,
-}
-
-impl Clock {
-    fn usual_topic() -> String {
-        "/clock".to_owned()
-    }
-}
-
 impl Target {
     /// Its commands may move something.
     pub fn is_real(&self) -> bool {
@@ -85,7 +68,11 @@ impl Target {
     }
 
     pub fn top_speed(&self) -> f64 {
-        if self.is_real() || self.clock.is_some() { 1.0 } else { self.speed.unwrap_or(TOP_SPEED) }
+        if self.is_real() || self.stepping().is_some() {
+            1.0
+        } else {
+            self.speed.unwrap_or(TOP_SPEED)
+        }
     }
 
     pub fn is_alone(&self) -> bool {
@@ -119,8 +106,7 @@ impl Target {
             "target.ready.output",
             "an attached robot's output is not seen",
         )?;
-        let ticks = self.clock.as_ref().is_none_or(|clock| clock.tick.0 > 0);
-        require(ticks, "target.clock.tick", "must be longer than 0")?;
+        self.clock.iter().try_for_each(Clock::check)?;
         let fastest = if self.is_real() { 1.0 } else { TOP_SPEED };
         let possible = self.speed.is_none_or(|speed| (1.0..=fastest).contains(&speed));
         require(possible, "target.speed", format!("must be from 1 to {fastest}"))?;

@@ -27,8 +27,11 @@ fn an_empty_file_is_refused() {
 
 #[test]
 fn the_shipped_profiles_are_valid() {
-    parse(include_str!("../../config/turtlebot3.yaml")).unwrap();
-    parse(include_str!("../../config/turtlesim.yaml")).unwrap();
+    let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/config")).unwrap();
+    let profiles = files.map(|file| file.unwrap().path());
+    let profiles = profiles.filter(|path| path.extension().is_some_and(|end| end == "yaml"));
+    let read = |path: PathBuf| Profile::parse(&Source::load(&path).unwrap(), &IndexMap::new());
+    assert!(profiles.map(|path| read(path).unwrap()).count() > 2);
 }
 
 #[test]
@@ -100,12 +103,34 @@ fn included_rules_use_the_profiles_signals_and_its_own_values_win() {
 }
 
 #[test]
+fn a_variant_replaces_and_takes_away_what_it_includes_at_any_depth() {
+    let base = "target: {command: slow, startup: 9s}\nexclude: [/a]\nsignals: {x: /a.x}\n\
+        rules: {low: always x < 1, high: always x > 0}\ndefine: {k: 1.50}";
+    let variant = "include: [c.yaml]\ntarget: {command: fast}\nexclude: [/b]\nrules: {low: null}";
+    let profile =
+        load(&[("a.yaml", "include: [b.yaml]"), ("b.yaml", variant), ("c.yaml", base)]).unwrap();
+    assert_eq!(
+        (profile.target.label(), profile.target.startup.is_some()),
+        ("fast".to_owned(), true)
+    );
+    assert_eq!(
+        (&profile.exclude[..], Vec::from_iter(profile.rules.keys())),
+        (&["/b".to_owned()][..], vec![&"high".to_owned()])
+    );
+    assert!(profile.source_of("target.startup").unwrap().name.ends_with("c.yaml"));
+}
+
+#[test]
 fn an_error_in_or_about_an_included_file_says_where() {
     let main = ("a.yaml", "include:\n- b.yaml\n- c.yaml");
     let error = |b, c| load(&[main, ("b.yaml", b), ("c.yaml", c)]).unwrap_err();
     assert!(error("{}", "rules: {r: always sped < 1}").contains("c.yaml:1:19: rules.r"));
     assert!(error("define: {k: 1}", "define: {k: 2}").contains("c.yaml:1:10: define.k: another"));
-    assert!(error("target: {command: x}", "{}").contains("b.yaml:1:1: unknown key `target`"));
+    assert!(error("target: {comand: x}", "{}").contains("b.yaml:1:10: unknown key `comand`"));
+    assert!(
+        error("{}", "target: {rests_when: sped < 1}").contains("c.yaml:1:22: target.rests_when")
+    );
+    assert!(error("rules: {r: null}", "{}").contains("b.yaml:1:"));
     assert!(
         load(&[main, ("b.yaml", "{}")]).unwrap_err().contains("a.yaml:3:3: include.1: cannot read")
     );

@@ -17,6 +17,8 @@ pub struct Timing {
     pub pause: Span,
     /// The least time to watch after the last step. Left out, the watch ends when the robot settles.
     pub watch: Option<Span>,
+    /// The longest wait for an answer. Only if it is given is a goal's result waited for.
+    pub answer: Option<Span>,
     /// The time to shrink one failure, if it is not to follow from the robot's speed.
     pub shrink: Option<Span>,
 }
@@ -40,6 +42,7 @@ impl Timing {
         // Longer than the usual command timeouts of 0.5 s and 1 s.
         pause: milliseconds(1_200),
         watch: None,
+        answer: None,
         shrink: None,
     };
     /// For a robot that may have to be restarted for each case, which must then be worth the wait.
@@ -56,6 +59,7 @@ pub(super) struct TimingSpec {
     every: Option<Span>,
     pause: Option<Span>,
     watch: Option<Span>,
+    answer: Option<Span>,
     shrink: Option<Span>,
 }
 
@@ -67,6 +71,7 @@ impl TimingSpec {
             every: self.every.unwrap_or(usual.every),
             pause: self.pause.unwrap_or(usual.pause),
             watch: self.watch,
+            answer: self.answer,
             shrink: self.shrink,
         }
     }

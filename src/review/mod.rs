@@ -3,16 +3,18 @@
 
 mod propose;
 mod roster;
+mod table;
 mod verdict;
 
 use std::path::{Path, PathBuf};
 
 use crate::bag::{Bag, BagError};
-use crate::interface::{absolute, matches};
+use crate::interface::{absolute, is_version_of, matches};
 use crate::message::Registry;
 use crate::rule::{Judge, Problem, RuleBook, RuleError};
 pub use propose::propose;
 use roster::Roster;
+pub use table::check_table;
 pub use verdict::Review;
 
 #[derive(Debug, thiserror::Error)]
@@ -23,6 +25,8 @@ pub enum ReviewError {
     Rule(RuleError),
     #[error("signal `{signal}`: {problem}")]
     Signal { signal: String, problem: String },
+    #[error("{}: {problem}", path.display())]
+    Table { path: PathBuf, problem: String },
     #[error("{} has no field to propose limits for; record the robot's state while it moves", .0.display())]
     NothingToPropose(PathBuf),
 }
@@ -36,11 +40,13 @@ fn advice(nearest: &Option<String>) -> String {
 
 /// Rules on the whole of a bag. `inputs` are patterns of the topics that are commands, not the
 /// robot's state. A topic that is `excluded`, by its name and type, is read only by signals.
+/// Their values are written to `table`, if there is one.
 pub fn check(
     book: RuleBook,
     inputs: &[String],
     excluded: impl Fn(&str, &str) -> bool,
     bag: &Path,
+    table: Option<&Path>,
     registry: &Registry,
 ) -> Result<Review, ReviewError> {
     let bag = Bag::open(bag)?;
@@ -48,7 +54,10 @@ pub fn check(
     for entry in &mut roster.entries {
         let name = &entry.channel.name;
         entry.is_state &= !excluded(name, &entry.channel.type_name);
-        entry.channel.input = inputs.iter().any(|input| matches(&absolute(input), name));
+        entry.channel.input = inputs
+            .iter()
+            .map(|input| absolute(input))
+            .any(|input| matches(&input, name) || is_version_of(&input, name));
     }
     let judge = Judge::of_messages(book, &roster.types());
     let mut judge = judge.map_err(|error| in_terms_of_the_bag(error, &roster))?;
@@ -75,6 +84,9 @@ pub fn check(
             *count += 1;
         }
     })?;
+    if let Some(path) = table {
+        table::write(path, reading.rows(), bag.length_ns())?;
+    }
     Ok(Review {
         rulings: reading.finish(bag.length_ns(), &[]),
         messages,

@@ -9,6 +9,7 @@ use crate::message::{MessageType, Plain, Registry, Value, decode, encode, from_p
 
 pub struct Caller {
     client: Client,
+    pub type_name: String,
     request_type: Arc<MessageType>,
     pub response_type: Arc<MessageType>,
     open: BTreeSet<i64>,
@@ -28,6 +29,7 @@ impl Caller {
             request_type: registry.get(&format!("{type_name}_Request"))?,
             response_type: registry.get(&format!("{type_name}_Response"))?,
             client: node.client(name, type_name)?,
+            type_name: type_name.to_owned(),
             open: BTreeSet::new(),
             answer: None,
             newest: 0,
@@ -38,11 +40,13 @@ impl Caller {
         self.client.available()
     }
 
-    pub fn send(&mut self, request: &Value) -> Result<(), RosError> {
-        self.newest = self.client.send(&encode(&self.request_type, request)?)?;
+    /// Returns the request in CDR.
+    pub fn send(&mut self, request: &Value) -> Result<Vec<u8>, RosError> {
+        let cdr = encode(&self.request_type, request)?;
+        self.newest = self.client.send(&cdr)?;
         self.open.insert(self.newest);
         self.answer = None;
-        Ok(())
+        Ok(cdr)
     }
 
     pub fn request(&self, plain: &Plain) -> Result<Value, RosError> {

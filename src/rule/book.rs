@@ -10,6 +10,7 @@ use super::formula::{ConditionId, Formulas, Number, NumberId, Term};
 use super::parse::{KEYWORDS, parse};
 use super::signal::Signal;
 use super::token::is_word;
+use crate::interface::{absolute, is_version_of};
 
 /// Stands for every topic that the robot publishes.
 const ALL_TOPICS: &str = "*";
@@ -89,10 +90,42 @@ impl RuleBook {
         Ok(self)
     }
 
+    /// The same signals with one rule and nothing else: that a recording ends with `text` true.
+    /// `key` is where the target has it.
+    pub fn ending_with(mut self, key: &str, text: &str) -> Result<Self, RuleError> {
+        let mut read = |text: &str| match parse(text, &self.names, &mut self.formulas)? {
+            Term::Condition(id) => Ok(id),
+            Term::Number(_) => Err(Problem::NotACondition(text.trim().to_owned()).at(0)),
+        };
+        let condition = read(text).and_then(|_| read(&format!("eventually always ({text})")));
+        let condition =
+            condition.map_err(|located| located.in_entry(Section::Target, key, text))?;
+        self.note_needs(condition.into());
+        let rules = vec![Rule { name: key.to_owned(), condition }];
+        Ok(Self { rules, checks: Vec::new(), feedback: Vec::new(), ..self })
+    }
+
     fn note_needs(&mut self, term: Term) {
         for &(signal, need) in &self.formulas.facts(term).needs {
             self.signals[signal].needs.insert(need);
         }
+    }
+
+    /// With each signal's topic as the robot has it, among `topics`.
+    pub fn on_topics(mut self, topics: &[String]) -> Result<Self, RuleError> {
+        let topics = Vec::from_iter(topics.iter().map(|topic| absolute(topic)));
+        for Signal { name, topic, .. } in &mut self.signals {
+            let versioned = || topics.iter().rfind(|known| is_version_of(topic, known));
+            let Some(found) = topics.iter().find(|known| *known == topic).or_else(versioned) else {
+                let nearest = suggest(&topic[1..], topics.iter().map(|known| &known[1..]));
+                let (topic, nearest) = (topic.clone(), nearest.map(|near| format!("/{near}")));
+                return Err(
+                    Problem::UnknownTopic { topic, nearest }.in_entry(Section::Signals, name)
+                );
+            };
+            topic.clone_from(found);
+        }
+        Ok(self)
     }
 
     /// The topics to record, sorted. `*` stands for all that the robot publishes.

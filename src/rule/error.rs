@@ -23,6 +23,7 @@ pub enum Section {
     Rules,
     Feedback,
     Checks,
+    Target,
 }
 
 /// What is wrong with an entry, and what to do about it.
@@ -122,6 +123,7 @@ impl fmt::Display for Section {
             Self::Rules => "rule",
             Self::Feedback => "feedback",
             Self::Checks => "check",
+            Self::Target => "target",
         })
     }
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::book::{Rule, RuleBook};
 use super::check::Examiner;
-use super::error::{Problem, RuleError, Section, suggest};
+use super::error::{RuleError, Section};
 use super::ruling::decide;
 use super::signal::Tap;
 use super::{AT_REST, Feedback, Outcome, Ruling};
@@ -36,16 +36,11 @@ impl Judge {
     ) -> Result<Self, RuleError> {
         let types: BTreeMap<_, _> =
             topics.iter().map(|(topic, ty)| (bare(topic).to_owned(), Arc::clone(ty))).collect();
-        let taps = book.signals.iter().map(|signal| {
-            let tap = match types.get(bare(&signal.topic)) {
-                Some(ty) => Tap::new(signal, ty),
-                None => Err(Problem::UnknownTopic {
-                    topic: signal.topic.clone(),
-                    nearest: suggest(bare(&signal.topic), types.keys().map(String::as_str))
-                        .map(|topic| format!("/{topic}")),
-                }),
-            };
-            tap.map_err(|problem| problem.in_entry(Section::Signals, &signal.name))
+        let mut book = book.on_topics(&Vec::from_iter(topics.keys().cloned()))?;
+        let taps = book.signals.iter_mut().map(|signal| {
+            let ty = &types[bare(&signal.topic)];
+            signal.spell_out(ty);
+            Tap::new(signal, ty).map_err(|problem| problem.in_entry(Section::Signals, &signal.name))
         });
         let taps = taps.collect::<Result<_, _>>()?;
         Ok(Self {
@@ -64,6 +59,10 @@ impl Judge {
     ) -> Result<Self, RuleError> {
         book.checks.retain(|check| check.reads_all_topics);
         Self::new(book, topics)
+    }
+
+    pub fn book(&self) -> &RuleBook {
+        &self.book
     }
 
     /// How many of the rulings are on the profile's own rules.

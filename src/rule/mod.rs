@@ -22,6 +22,7 @@ mod prose;
 mod ruling;
 mod series;
 mod signal;
+mod table;
 #[cfg(test)]
 mod tests;
 mod timeline;
@@ -33,9 +34,13 @@ pub use book::RuleBook;
 pub use curve::Curve;
 pub use error::{Problem, RuleError, Section};
 pub use judge::Judge;
+pub use table::Row;
 
 /// The subject of a failure that the robot shows before it has had any input.
 pub const AT_REST: &str = "at rest";
+
+/// After a node's name, the subject of every value that it accepts outside a parameter's range.
+pub const UNCHECKED_RANGES: &str = " ignores ranges";
 
 /// Scores that guide the search and judge nothing, by name. Higher is nearer to a fault.
 pub type Feedback = std::collections::BTreeMap<String, f64>;

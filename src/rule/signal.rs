@@ -2,12 +2,12 @@
 
 mod field;
 mod parameter;
-mod stamp;
 mod tap;
 
 use std::collections::BTreeSet;
 
 use super::error::Problem;
+use crate::message::MessageType;
 pub use tap::Tap;
 
 #[derive(Debug, Clone)]
@@ -68,6 +68,13 @@ impl Signal {
             None => (owner, Source::field(rest.get(1..).unwrap_or_default())),
         };
         Ok(Self { name: name.into(), topic, needs: BTreeSet::new(), source })
+    }
+
+    /// Puts in the wrapper that its path leaves out, if `ty` has one.
+    pub fn spell_out(&mut self, ty: &MessageType) {
+        if let Source::Field { path, .. } = &mut self.source {
+            *path = ty.spell_out(path);
+        }
     }
 
     /// `/node:name`, if the signal is a parameter.

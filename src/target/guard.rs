@@ -1,13 +1,16 @@
 //! Finds out whether a started robot holds a device or a way to another machine.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::ffi::CString;
 use std::net::{IpAddr, SocketAddr};
+use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::Path;
 
+use nix::errno::Errno;
 use nix::ifaddrs::getifaddrs;
 use nix::net::if_::InterfaceFlags;
+use nix::sys::socket::{getsockopt, sockopt};
 use procfs::ProcError;
 use procfs::net::TcpState;
 use procfs::process::{FDTarget, Process};
@@ -52,7 +55,27 @@ fn protocol(link: &str) -> [u8; 32] {
     protocol
 }
 
+/// Whether that socket of another process is tied to the loopback device, as `src/fence` does.
+fn is_fenced(pid: i32, fd: i32) -> bool {
+    // SAFETY: each call gives a new descriptor, or -1.
+    let owned = |fd: libc::c_long| (fd >= 0).then(|| unsafe { OwnedFd::from_raw_fd(fd as i32) });
+    // SAFETY: it takes only numbers.
+    let process = owned(unsafe { libc::syscall(libc::SYS_pidfd_open, pid, 0) });
+    let copy = process.and_then(|process| {
+        // SAFETY: it takes only numbers.
+        owned(unsafe { libc::syscall(libc::SYS_pidfd_getfd, process.as_raw_fd(), fd, 0) })
+    });
+    match copy {
+        Some(socket) => {
+            getsockopt(&socket, sockopt::BindToDevice).map_or(true, |device| device == "lo")
+        }
+        // One that has been closed since exposes nothing.
+        None => matches!(Errno::last(), Errno::EBADF | Errno::ESRCH),
+    }
+}
+
 struct Socket {
+    fd: i32,
     local: SocketAddr,
     remote: SocketAddr,
     listening: bool,
@@ -92,17 +115,19 @@ fn outward_addresses() -> Vec<IpAddr> {
 }
 
 /// Those of the process's network namespace that have one of these inodes.
-fn sockets(process: &Process, inodes: &HashSet<u64>, has_tcp: bool) -> Vec<Socket> {
+fn sockets(process: &Process, inodes: &HashMap<u64, i32>, has_tcp: bool) -> Vec<Socket> {
     // The kernel takes milliseconds to walk its TCP tables, however empty they are.
     let tcp =
         has_tcp.then(|| [process.tcp(), process.tcp6()]).into_iter().flatten().flatten().flatten();
-    let tcp = tcp.filter(|entry| inodes.contains(&entry.inode)).map(|entry| Socket {
+    let tcp = tcp.filter(|entry| inodes.contains_key(&entry.inode)).map(|entry| Socket {
+        fd: inodes[&entry.inode],
         local: entry.local_address,
         remote: entry.remote_address,
         listening: entry.state == TcpState::Listen,
     });
     let udp = [process.udp(), process.udp6()].into_iter().flatten().flatten();
-    let udp = udp.filter(|entry| inodes.contains(&entry.inode)).map(|entry| Socket {
+    let udp = udp.filter(|entry| inodes.contains_key(&entry.inode)).map(|entry| Socket {
+        fd: inodes[&entry.inode],
         local: entry.local_address,
         remote: entry.remote_address,
         listening: entry.remote_address.port() == 0,
@@ -128,7 +153,7 @@ pub fn check(keeper: i32) -> Result<(), TargetError> {
             }
             Err(_) => continue,
         };
-        let (mut inodes, mut has_tcp) = (HashSet::new(), false);
+        let (mut inodes, mut has_tcp) = (HashMap::new(), false);
         for file in files.flatten() {
             let link = format!("/proc/{}/fd/{}", stat.pid, file.fd);
             match file.target {
@@ -140,7 +165,7 @@ pub fn check(keeper: i32) -> Result<(), TargetError> {
                     has_tcp |= !["UDP", "UNIX", "NETLINK"]
                         .iter()
                         .any(|other| protocol.starts_with(other.as_bytes()));
-                    inodes.insert(inode);
+                    inodes.insert(inode, file.fd);
                 }
                 FDTarget::Path(path) => {
                     let device = std::fs::metadata(&link).ok();
@@ -161,6 +186,7 @@ pub fn check(keeper: i32) -> Result<(), TargetError> {
             match reach(&socket, &outward) {
                 Reach::ThisMachine => {}
                 Reach::Connected => return holds(format!("a connection to {}", socket.remote)),
+                Reach::Listening if is_fenced(stat.pid, socket.fd) => {}
                 Reach::Listening => {
                     let address = socket.local.to_string();
                     return Err(TargetError::Exposed { process: name, address });
@@ -206,7 +232,7 @@ mod tests {
         ] {
             let (local, remote): (SocketAddr, SocketAddr) =
                 (local.parse().unwrap(), remote.parse().unwrap());
-            let socket = Socket { local, remote, listening: remote.port() == 0 };
+            let socket = Socket { fd: 0, local, remote, listening: remote.port() == 0 };
             assert_eq!(reach(&socket, outward), expected, "{local} to {remote}");
         }
     }

@@ -1,6 +1,6 @@
 //! Files of installed packages, found through the ament index.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::TargetError;
 use crate::message::Registry;
@@ -15,6 +15,17 @@ fn prefix(package: &str) -> Option<PathBuf> {
 pub fn config(name: &str) -> Option<PathBuf> {
     let path = prefix(OWN_PACKAGE)?.join("share/robofuzz/config").join(name);
     path.exists().then_some(path)
+}
+
+/// The shipped profile of that name.
+pub fn profile(name: &Path) -> Option<PathBuf> {
+    config(&format!("{}.yaml", name.display()))
+}
+
+/// One of this package's libraries, if the loader can take its path: it splits at spaces and colons.
+pub fn preloadable(name: &str) -> Option<String> {
+    let library = own_executable(name).ok()?.into_os_string().into_string().ok()?;
+    (!library.contains([' ', ':'])).then_some(library)
 }
 
 /// What `ros2 run` would start.

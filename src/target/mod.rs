@@ -1,5 +1,6 @@
 //! The robot as processes: starting them, fencing them in, watching them, and ending every one.
 
+mod companion;
 mod coverage;
 mod domain;
 mod guard;
@@ -18,6 +19,7 @@ use std::sync::atomic::AtomicBool;
 
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
+pub use companion::Companion;
 pub use domain::{Claim, claim_robot_namespace, reserve_domain};
 pub use load::Load;
 pub use memory::room_for_copies;

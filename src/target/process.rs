@@ -11,7 +11,7 @@ use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
 
 use super::coverage::Counters;
-use super::keeper::{ALLOWANCE, KILL, READY, Report};
+use super::keeper::{ALLOWANCE, KILL, PRELOAD, READY, Report};
 use super::memory::Allowance;
 use super::watch::{Incident, Output, Watch};
 use super::{TargetError, Warp, guard, installed, tree};
@@ -41,18 +41,34 @@ pub struct Launch<'a> {
     pub warp: Option<&'a Warp>,
 }
 
+/// The program to start, and its arguments.
+pub(super) fn words(command: &CommandLine) -> Result<Vec<OsString>, TargetError> {
+    let given: Vec<&str> = command.words.iter().map(String::as_str).collect();
+    Ok(match given.as_slice() {
+        [line] if command.shell => vec!["bash".into(), "-c".into(), line.into()],
+        // Started directly: it is quicker, shows the real exit status, and needs no ros2cli.
+        ["ros2", "run", package, executable, rest @ ..] if !package.starts_with('-') => {
+            let program = installed::executable(package, executable)?;
+            std::iter::once(program.into()).chain(rest.iter().map(OsString::from)).collect()
+        }
+        _ => given.iter().map(OsString::from).collect(),
+    })
+}
+
+/// On fast clocks, a thread with real-time priority would starve everything else.
+fn forbid_real_time() -> std::io::Result<()> {
+    const CAP_SYS_NICE: libc::c_ulong = 23;
+    // SAFETY: the limit outlives the call. Only root may drop the capability, and only root has it.
+    unsafe {
+        libc::prctl(libc::PR_CAPBSET_DROP, CAP_SYS_NICE);
+        libc::setrlimit(libc::RLIMIT_RTPRIO, &libc::rlimit { rlim_cur: 0, rlim_max: 0 });
+    }
+    Ok(())
+}
+
 impl Launch<'_> {
     fn words(&self) -> Result<Vec<OsString>, TargetError> {
-        let given: Vec<&str> = self.command.words.iter().map(String::as_str).collect();
-        let mut words: Vec<OsString> = match given.as_slice() {
-            [line] if self.command.shell => vec!["bash".into(), "-c".into(), line.into()],
-            // Started directly: it is quicker, shows the real exit status, and needs no ros2cli.
-            ["ros2", "run", package, executable, rest @ ..] if !package.starts_with('-') => {
-                let program = installed::executable(package, executable)?;
-                std::iter::once(program.into()).chain(rest.iter().map(OsString::from)).collect()
-            }
-            _ => given.iter().map(OsString::from).collect(),
-        };
+        let mut words = words(self.command)?;
         if !self.prefix.is_empty() {
             let moved = GLOBAL_TOPICS.map(|topic| format!("{topic}:={}{topic}", self.prefix));
             words.push("--ros-args".into());
@@ -86,8 +102,19 @@ impl Launch<'_> {
         let allowance = Allowance::new(self.target.memory, self.copies);
         let own =
             self.target.env().find(|(name, _)| *name == "LD_PRELOAD").map(|(_, list)| list.into());
-        let preloaded = own.or_else(|| std::env::var_os("LD_PRELOAD"));
-        keeper.envs(self.warp.and_then(|warp| warp.environment(preloaded)).into_iter().flatten());
+        // The robot's own stay first, as a sanitizer's runtime must.
+        let mut preloaded = own.or_else(|| std::env::var_os("LD_PRELOAD")).unwrap_or_default();
+        let fence =
+            installed::preloadable("librobofuzz_fence.so").filter(|_| !self.target.hardware);
+        let (warp, dial) = self.warp.and_then(Warp::environment).unzip();
+        for library in fence.into_iter().chain(warp) {
+            preloaded.extend([" ".into(), OsString::from(library)]);
+        }
+        keeper.env(PRELOAD, preloaded).envs(dial);
+        if !self.target.hardware {
+            // SAFETY: its two system calls are safe between fork and exec.
+            unsafe { keeper.pre_exec(forbid_real_time) };
+        }
         keeper.env(ALLOWANCE, serde_json::json!(allowance).to_string());
         // A group of its own keeps Ctrl-C from the robot until the bridge has stopped it.
         keeper.process_group(0).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());

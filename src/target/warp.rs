@@ -3,7 +3,6 @@
 #[path = "../warp/dial.rs"]
 mod dial;
 
-use std::ffi::OsString;
 use std::fs::File;
 use std::num::NonZeroUsize;
 use std::os::fd::AsRawFd;
@@ -40,19 +39,13 @@ impl Warp {
         Ok(Self { file, dial })
     }
 
-    /// What a robot needs in its environment. `preloaded` is what it would have had anyway, and
-    /// stays first, as a sanitizer's runtime must.
-    pub fn environment(
-        &self,
-        preloaded: Option<OsString>,
-    ) -> Option<[(&'static str, OsString); 2]> {
-        let library = installed::own_executable("librobofuzz_warp.so").ok()?;
-        // The loader splits its list at spaces and colons.
-        let library = library.to_str().filter(|path| !path.contains([' ', ':']))?;
-        let mut list = preloaded.unwrap_or_default();
-        list.extend([" ", library].map(OsString::from));
+    /// The library to preload into a robot, and the variable that it needs.
+    pub fn environment(&self) -> Option<(String, (&'static str, String))> {
         let path = format!("/proc/{}/fd/{}", std::process::id(), self.file.as_raw_fd());
-        Some([(super::keeper::PRELOAD, list), (dial::VARIABLE.to_str().ok()?, path.into())])
+        Some((
+            installed::preloadable("librobofuzz_warp.so")?,
+            (dial::VARIABLE.to_str().ok()?, path),
+        ))
     }
 
     fn dial(&self) -> &Dial {
@@ -107,7 +100,7 @@ for wait in (time.sleep, threading.Event().wait, lambda s: select.select([], [],
     #[test]
     fn every_wait_lasts_its_time_on_the_robots_clocks_while_the_rate_changes() {
         let mut warp = Warp::new().unwrap();
-        let [(_, library), dial] = warp.environment(None).unwrap();
+        let (library, dial) = warp.environment().unwrap();
         warp.set_rate(2_000.0);
         let mut robot = Command::new("python3")
             .args(["-c", WAITS])

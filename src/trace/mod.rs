@@ -16,6 +16,23 @@ pub const PARAMETER_EVENTS: Annotation =
 /// The id of the trace of the robot at rest, which comes before the first case.
 pub const AT_REST: u64 = 0;
 
+/// A service has a channel for each.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Half {
+    Request,
+    Response,
+}
+
+impl Half {
+    /// The channel's name, and its type's.
+    pub fn of(self, service: &str, type_name: &str) -> (String, String) {
+        match self {
+            Self::Request => (format!("{service}/_request"), format!("{type_name}_Request")),
+            Self::Response => (format!("{service}/_response"), format!("{type_name}_Response")),
+        }
+    }
+}
+
 /// What one target did during one case. All times count from the start of the case.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Recording {

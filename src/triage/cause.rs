@@ -59,7 +59,7 @@ impl Part {
 impl Cause {
     pub fn of(symptom: &Symptom, chain: &Chain, inputs: &[Arc<Input>]) -> Self {
         let mut parts = BTreeMap::new();
-        for step in chain.steps() {
+        for step in chain.steps().filter(|_| !symptom.is_collective()) {
             let part = parts.entry(step.port.name.clone()).or_insert(Part::Fields(BTreeSet::new()));
             // A place in the source says more than the values that happened to reach it.
             if !symptom.has_site() {

@@ -38,7 +38,12 @@ fn attempt(
     // Lines move when a program is edited, and a robot that now dies instead is not mended.
     let failure = |score: &Score| {
         let mut symptoms = score.symptoms();
-        symptoms.find(|shown| *shown == symptom || shown.is_event())
+        // A finding may be about one parameter of those that a collective symptom stands for.
+        symptoms.find(|shown| {
+            *shown == symptom
+                || shown.is_event()
+                || shown.is_collective() && shown.rule == symptom.rule
+        })
     };
     let mut passes = 0;
     while suspect.replays < most {

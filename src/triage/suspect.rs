@@ -2,7 +2,7 @@
 
 use crate::case::{Chain, SECOND_NS};
 use crate::finding::{Hostility, Threshold};
-use crate::rule::{AT_REST, Outcome, Ruling};
+use crate::rule::{AT_REST, Outcome, Ruling, UNCHECKED_RANGES};
 
 /// How a failure shows.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,6 +36,11 @@ impl Symptom {
     pub fn watched(&self, chain: &Chain) -> Chain {
         let least_ns = if self.rule == "sanitizer" { SECOND_NS } else { 0 };
         Chain { watch_ns: chain.watch_ns.max(least_ns), ..chain.clone() }
+    }
+
+    /// It is one finding whichever inputs show it, and the finding lists them.
+    pub fn is_collective(&self) -> bool {
+        self.rule == "parameters" && self.subject.ends_with(UNCHECKED_RANGES)
     }
 
     pub fn is_at_rest(&self) -> bool {

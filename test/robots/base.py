@@ -1,10 +1,12 @@
 """A small drive base for tests: it follows cmd_vel, publishes odom and can be reset."""
 
 import argparse
+import ctypes
 import math
 import os
 import signal
 import socket
+import struct
 import time
 
 import rclpy
@@ -21,6 +23,10 @@ parser.add_argument("--hold", help="keep a handle on this file, without opening 
 parser.add_argument("--hold-after", type=int, default=0, help="commands before it does so")
 parser.add_argument("--connect", help="point a UDP socket at this address; nothing is sent")
 parser.add_argument("--listen", help="bind a TCP server to this address")
+parser.add_argument(
+    "--listen-directly", help="the same, as a static program does: past any preloaded library"
+)
+parser.add_argument("--limits", help="write the server's device here, and whether real time is to be had")
 parser.add_argument("--stubborn-child", action="store_true")
 options, _ = parser.parse_known_args()
 
@@ -36,6 +42,21 @@ if options.connect:
     link.connect((options.connect, 9))
 if options.listen:
     server = socket.create_server((options.listen, 0))
+if options.listen_directly:
+    server = socket.socket()
+    address = struct.pack("=HH4s8x", socket.AF_INET, 0, socket.inet_aton(options.listen_directly))
+    ctypes.CDLL("libc.so.6").bind(server.fileno(), address, len(address))
+    server.listen()
+if options.limits:
+    with open(options.limits, "w") as limits:
+        print(
+            server.getsockopt(socket.SOL_SOCKET, socket.SO_BINDTODEVICE, 16).rstrip(b"\0").decode(),
+            file=limits,
+        )
+        try:
+            os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(1))
+        except PermissionError:
+            print("no real time", file=limits)
 
 rclpy.init()
 node = rclpy.create_node("base")

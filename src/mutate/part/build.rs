@@ -7,6 +7,7 @@ use crate::case::TIME_TYPE;
 use crate::message::{
     Element, Field, Hop, MessageType, Plain, PlainError, Primitive, Shape, Value, from_plain,
 };
+use crate::mutate::edit::{length, member};
 use crate::mutate::meaning::Meaning;
 use crate::mutate::number::Number;
 use crate::mutate::text::Text;
@@ -66,6 +67,30 @@ impl Part {
             }
             _ => inner,
         })
+    }
+
+    /// A sequence whose named elements some seed has is not padded, so that seeds of another shape
+    /// stay as they are.
+    pub fn spare(&mut self, seeds: &[Value]) {
+        let below = |index| {
+            Vec::from_iter(seeds.iter().filter_map(|seed| Some(member(seed, index)?.into_owned())))
+        };
+        match self {
+            Self::Members(members) => {
+                members.iter_mut().for_each(|(index, part)| part.spare(&below(*index)))
+            }
+            Self::Padded { length: least, members, .. } => {
+                if seeds.iter().any(|seed| length(seed) >= *least) {
+                    *least = 0;
+                }
+                members.spare(seeds);
+            }
+            Self::List { item, .. } => {
+                item.spare(&Vec::from_iter(seeds.iter().flat_map(Value::members).cloned()))
+            }
+            Self::Meant { inner, .. } | Self::Tied { inner, .. } => inner.spare(seeds),
+            Self::Number(_) | Self::Text(_) | Self::Choice(_) => {}
+        }
     }
 
     fn meaning(self, meaning: Meaning, like: &Value) -> Self {

@@ -59,7 +59,9 @@ impl<'a> Findings<'a> {
 
     pub fn close_all(&mut self, summary: &mut Summary) -> Result<()> {
         self.ledger.close_all();
-        self.save(summary)
+        self.save(summary)?;
+        let folder = &self.context.campaign.folder;
+        Ok(summary.findings.iter().try_for_each(|finding| folder.update_finding(finding))?)
     }
 
     fn save(&mut self, summary: &mut Summary) -> Result<()> {

@@ -1,15 +1,20 @@
 //! Who judges: seats and unseats oracles, and tells the bridge.
 
 use std::collections::BTreeMap;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use robofuzz_msgs::msg;
 
+use crate::campaign::Campaign;
 use crate::nodes::{Context, oracle};
 use crate::ros::Outlet;
 use crate::score::Panel;
+use crate::target::Companion;
 use crate::terminal::{complain, say};
+
+const CAMPAIGN_VARIABLE: &str = "ROBOFUZZ_CAMPAIGN";
+const JOIN_TIME: Duration = Duration::from_secs(60);
 
 pub struct Oracles<'a> {
     context: &'a Context,
@@ -18,12 +23,30 @@ pub struct Oracles<'a> {
     roster: Outlet<msg::Roster>,
     /// The id of the campaign's own oracle.
     own: String,
+    /// The profile's oracles. No case is played until as many have named this campaign.
+    started: Vec<Companion>,
+    /// Until they have, when they must.
+    deadline: Option<Instant>,
 }
 
 impl<'a> Oracles<'a> {
     pub fn new(context: &'a Context) -> Result<Self> {
         let (panel, own) = (Panel::new(Instant::now()), oracle::id(&context.id()));
-        Ok(Self { context, panel, seated: BTreeMap::new(), roster: context.outlet()?, own })
+        let Campaign { profile, settings, .. } = &*context.campaign;
+        let start = |command| {
+            Companion::start(command, &settings.working_folder, (CAMPAIGN_VARIABLE, &settings.id))
+        };
+        let started: Vec<_> = profile.oracles.iter().map(start).collect::<Result<_, _>>()?;
+        let deadline = (!started.is_empty()).then(|| Instant::now() + JOIN_TIME);
+        Ok(Self {
+            context,
+            panel,
+            seated: BTreeMap::new(),
+            roster: context.outlet()?,
+            own,
+            started,
+            deadline,
+        })
     }
 
     pub fn seat(&mut self, oracle: msg::Announcement, now: Instant) -> Result<()> {
@@ -39,6 +62,18 @@ impl<'a> Oracles<'a> {
     }
 
     pub fn review(&mut self) -> Result<()> {
+        for oracle in &mut self.started {
+            ensure!(
+                !oracle.has_ended(),
+                "the oracle `{}` has ended, or could not be started",
+                oracle.command
+            );
+        }
+        ensure!(
+            self.deadline.is_none_or(|deadline| Instant::now() < deadline),
+            "not all of the profile's `oracles` announced themselves within {JOIN_TIME:?}; each must \
+             name the campaign that {CAMPAIGN_VARIABLE} gives"
+        );
         for (id, cause) in self.panel.review(Instant::now()) {
             if id == self.own {
                 bail!(cause);
@@ -51,7 +86,10 @@ impl<'a> Oracles<'a> {
 
     fn publish_roster(&mut self) -> Result<()> {
         self.seated.retain(|id, _| self.panel.is_seated(id));
-        if self.seated.contains_key(&self.own) {
+        let named =
+            self.seated.values().filter(|one| one.id != self.own && !one.campaign.is_empty());
+        self.deadline = self.deadline.filter(|_| named.count() < self.started.len());
+        if self.seated.contains_key(&self.own) && self.deadline.is_none() {
             let oracles = self.seated.values().cloned().collect();
             self.roster.send(msg::Roster { campaign: self.context.id(), oracles })?;
         }

@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use super::{DEPTH, Link};
+use crate::message::decode;
 use crate::play::PlayError;
+use crate::play::follow::Followed;
 use crate::play::track::leading_stamp_ns;
 use crate::trace::Channel;
 
@@ -50,13 +52,26 @@ impl Link<'_> {
                 && let Some(response) = caller.take()?
             {
                 if let Some(track) = self.extras.get_mut(service) {
-                    let time_ns = dating.time_ns(None, None);
+                    let time_ns =
+                        self.followed.as_ref().map_or(dating.time_ns(None, None), Followed::now_ns);
                     self.news.heard(time_ns);
                     track.record(time_ns - self.start_ns, &response)?;
                 }
             }
         }
+        if let Some(followed) = &mut self.followed {
+            followed.forget();
+            self.take(dating, true)?;
+        }
+        self.take(dating, false)
+    }
+
+    /// From the topic whose clock is followed, which dates the others, or from those.
+    fn take(&mut self, dating: Dating, clock: bool) -> Result<(), PlayError> {
         for (name, output) in &mut self.outputs {
+            if self.followed.as_ref().is_some_and(|followed| followed.topic == *name) != clock {
+                continue;
+            }
             let inlet = self.inlets.get(name);
             // Bounded, so that a flood on one topic cannot starve the loop.
             for _ in 0..DEPTH {
@@ -67,7 +82,16 @@ impl Link<'_> {
                     continue;
                 }
                 let stamp_ns = leading_stamp_ns(sample.cdr).filter(|_| output.stamped);
-                let time_ns = dating.time_ns(Some(sample.received_ns), stamp_ns);
+                if let Some(followed) = self.followed.as_mut().filter(|_| clock)
+                    && let Some(reading_ns) =
+                        followed.stamp.read_ns(&decode(&output.ty, sample.cdr)?)
+                {
+                    followed.hear(sample.received_ns, reading_ns);
+                }
+                let time_ns = match &self.followed {
+                    Some(followed) => followed.time_ns(sample.received_ns),
+                    None => dating.time_ns(Some(sample.received_ns), stamp_ns),
+                };
                 let content = if output.stamped { STAMP_END.. } else { 0.. };
                 if output
                     .track
@@ -89,7 +113,9 @@ impl Link<'_> {
         (self.start_ns, self.sent_ns) = (start_ns, start_ns);
         self.news.sent(start_ns);
         let sent = self.inlets.values_mut().map(|(_, track)| track);
-        sent.chain(self.extras.values_mut()).for_each(|track| track.channel.clear());
+        sent.chain(self.requests.values_mut())
+            .chain(self.extras.values_mut())
+            .for_each(|track| track.channel.clear());
         for output in self.outputs.values_mut() {
             let channel = &mut output.track.channel;
             let carried = channel.last().filter(|_| lasting(channel)).map(<[u8]>::to_vec);
@@ -103,6 +129,7 @@ impl Link<'_> {
     pub fn channels(&self) -> impl Iterator<Item = &Channel> {
         let inputs = self.inlets.values().map(|(_, track)| track);
         let tracks = inputs
+            .chain(self.requests.values())
             .chain(self.outputs.values().map(|output| &output.track))
             .chain(self.extras.values());
         tracks.map(|track| &track.channel).filter(|channel| !channel.ends.is_empty())

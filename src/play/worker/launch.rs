@@ -103,7 +103,7 @@ impl<'a> Worker<'a> {
             .warped
             .then(Warp::new)
             .and_then(Result::ok)
-            .filter(|warp| warp.environment(None).is_some());
+            .filter(|warp| warp.environment().is_some());
         let process = target.command.as_ref().map(|command| {
             Process::start(&Launch {
                 command,
@@ -199,6 +199,7 @@ fn trust(stage: &Stage, script: &Script) -> Trust {
     match (script.reset.steps.is_empty(), &target.reset) {
         _ if target.attach => Trust::Works,
         (_, Some(Reset::Restart)) => Trust::Never,
+        _ if target.rests_when.is_some() => Trust::Works,
         (true, _) => Trust::Useless,
         (false, Some(_)) => Trust::Works,
         (false, None) => Trust::GUESS,

@@ -192,13 +192,14 @@ fn failure(check: &str, subject: &str, mut offences: Vec<(String, &Offence)>) ->
         };
         evidence += &format!(" (also {}{more})", names.join(", "));
     }
+    let named = if check == parameters::NAME { offences.len() } else { 1 + OTHERS_NAMED };
     let margins = offences.iter().map(|(_, offence)| offence.margin);
     Ruling {
         margin: margins.fold(f64::NAN, f64::min),
         subject: subject.to_owned(),
         detail: Detail {
             span_ns: Some([offence.time_ns; 2]),
-            signals: offences.iter().take(1 + OTHERS_NAMED).map(|(name, _)| name.clone()).collect(),
+            signals: offences.iter().take(named).map(|(name, _)| name.clone()).collect(),
             ..Detail::default()
         },
         ..Ruling::new(check, Outcome::Fail, evidence)

@@ -40,6 +40,8 @@ const TABLE: &[(&str, &[&str], Legal)] = &[
     ("geographic_msgs/msg/GeoPoint", &["altitude"], Legal::Nan),
     ("geographic_msgs/msg/BoundingBox", ANY_FIELD, Legal::Nan),
     ("statistics_msgs/msg/StatisticDataPoint", &["data"], Legal::Nan),
+    // MAVLink fills a field that is not in use with NaN.
+    ("robofuzz/msg/Telemetry", &["values"], Legal::Nan),
     ("px4_msgs/msg/*Setpoint", ANY_FIELD, Legal::Nan),
     ("px4_msgs/msg/VehicleCommand", ANY_FIELD, Legal::Nan),
     ("px4_msgs/msg/VehicleOdometry", ANY_FIELD, Legal::Nan),

@@ -5,7 +5,9 @@ use indexmap::IndexMap;
 use super::site::{Site, number};
 use super::tally::{Tally, show};
 use super::{Topic, Watch, Watches};
+use crate::interface::split_parameter;
 use crate::message::Value;
+use crate::rule::UNCHECKED_RANGES;
 
 pub const NAME: &str = "parameters";
 
@@ -32,19 +34,25 @@ struct Settings {
     accepted: Site,
     numbers: Site,
     range: Site,
-    /// By the parameter's name.
-    tallies: IndexMap<String, Tally>,
+    /// By the parameter's name, and whether it was refused.
+    tallies: IndexMap<(String, bool), Tally>,
 }
 
 impl Watch for Settings {
     fn observe(&mut self, time_ns: i64, setting: &Value) {
         let [name, asked, before, after] =
             self.texts.each_ref().map(|site| site.text(setting).trim());
+        let is_refused = self.accepted.number(setting) == 0.0;
+        // A node that ignores one range ignores them all.
+        let subject = match is_refused {
+            true => name.to_owned(),
+            false => format!("{}{UNCHECKED_RANGES}", split_parameter(name).0),
+        };
         let tally = self
             .tallies
-            .entry(name.to_owned())
-            .or_insert_with(|| Tally { subject: name.to_owned(), ..Tally::new(name) });
-        let fault = if self.accepted.number(setting) == 0.0 {
+            .entry((name.to_owned(), is_refused))
+            .or_insert_with(|| Tally { subject, ..Tally::new(name) });
+        let fault = if is_refused {
             // A change to some other value may be the node's own doing.
             let is_applied = after == asked && after != before && !before.is_empty();
             is_applied.then(|| format!("refused {asked}, yet changed to it from {before}"))

@@ -6,7 +6,7 @@ use crate::rule::check::{Examination, Sample};
 use crate::rule::numbers::Numbers;
 use crate::rule::series::Series;
 use crate::rule::signal::Tap;
-use crate::rule::{Feedback, Ruling, prose};
+use crate::rule::{Feedback, Row, Ruling, prose};
 use crate::trace::{Channel, Event};
 
 /// What has been read from one recording so far. It keeps the signals' numbers, and no message.
@@ -137,6 +137,10 @@ impl<'a> Reading<'a> {
             Some((name.clone(), values.filter(|value| value.is_finite()).reduce(f64::max)?))
         });
         highest.collect()
+    }
+
+    pub fn rows(&self) -> Vec<Row> {
+        self.judge.book.rows(&self.series)
     }
 
     /// The rulings on all that was fed, in the order of [`Judge::judge`].

@@ -2,9 +2,8 @@
 
 use super::field::FieldTap;
 use super::parameter::ParameterTap;
-use super::stamp::Stamp;
 use super::{Need, Signal, Source};
-use crate::message::{MessageType, Value};
+use crate::message::{MessageType, Stamp, Value};
 use crate::rule::error::Problem;
 use crate::rule::series::{Moment, Series};
 

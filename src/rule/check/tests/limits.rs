@@ -77,7 +77,7 @@ fn settings(settings: &[&str]) -> Run {
 }
 
 #[test]
-fn a_parameter_that_is_refused_but_applied_or_accepted_out_of_range_fails_by_name() {
+fn a_parameter_that_is_refused_but_applied_fails_by_name_and_one_out_of_range_by_node() {
     let run = settings(&[
         "name: '/n:a', accepted: false, asked: '9', before: '1', after: '9'",
         "name: '/n:b', accepted: true, after: '9', numbers: [9], range: [0, 5]",
@@ -88,8 +88,10 @@ fn a_parameter_that_is_refused_but_applied_or_accepted_out_of_range_fails_by_nam
         Vec::from_iter(rulings.iter().map(|ruling| (&*ruling.subject, &*ruling.evidence))),
         [
             ("/n:a", "/n:a refused 9, yet changed to it from 1 at 0.01 s"),
-            ("/n:b", "/n:b accepted 9, outside its range of 0 to 5, at 0.01 s"),
-            ("/n:c", "/n:c accepted .nan, outside its range of 0 to 5, at 0.01 s"),
+            (
+                "/n ignores ranges",
+                "/n:b accepted 9, outside its range of 0 to 5, at 0.01 s (also /n:c)"
+            ),
         ]
     );
     run.expect("finite", Pass);

@@ -1,10 +1,10 @@
 //! The time that a message gives for itself.
 
-use crate::message::{FieldPath, MessageType, Value};
+use super::{FieldPath, MessageType, Value};
 
 /// The fields that add up to the stamp, each with its unit in ns.
 #[derive(Debug, Clone)]
-pub struct Stamp(Vec<(FieldPath, i64)>);
+pub struct Stamp(pub Vec<(FieldPath, i64)>);
 
 impl Stamp {
     pub fn find(ty: &MessageType) -> Option<Self> {
@@ -18,6 +18,7 @@ impl Stamp {
         }
         of(&[("header.stamp.sec", 1_000_000_000), ("header.stamp.nanosec", 1)])
             .or_else(|| of(&[("stamp.sec", 1_000_000_000), ("stamp.nanosec", 1)]))
+            .or_else(|| of(&[("clock.sec", 1_000_000_000), ("clock.nanosec", 1)]))
     }
 
     pub fn read_ns(&self, message: &Value) -> Option<i64> {
