@@ -5,9 +5,10 @@ use std::cmp::Reverse;
 use super::search::fewest;
 use super::times::GAP_NS;
 use super::{Late, Shrinker, Test};
-use crate::case::{Chain, MILLISECOND_NS, Step, StepKind};
+use crate::case::{Case, Chain, MILLISECOND_NS, Step, StepKind};
 use crate::mutate::Strain;
 
+const MOST_LONE: usize = 6;
 /// About when a reset comes: at once, after the usual watch, or after a long one.
 const CANCEL_TIMES_NS: [i64; 3] =
     [10 * MILLISECOND_NS, 100 * MILLISECOND_NS, 1_000 * MILLISECOND_NS];
@@ -21,7 +22,25 @@ impl<T: Test> Shrinker<'_, T> {
         })
     }
 
+    /// A goal pre-empts the one before it, so in a run of goals a cancellation takes effect only by
+    /// luck, and dropping steps changes the luck. Alone it needs none.
+    fn try_lone_cancellations(&mut self) -> Result<(), Late> {
+        let goals = Vec::from_iter(
+            self.best.steps().filter(|step| step.port.kind == StepKind::Goal).cloned(),
+        );
+        let cancelled = goals.iter().rev().filter(|goal| goals.len() > 1 && goal.length_ns > 0);
+        for goal in cancelled.take(MOST_LONE) {
+            let value =
+                self.input(goal).map_or(goal.value.clone(), |input| input.blank(&goal.value));
+            if self.offer(Case { steps: vec![Step { value, ..goal.clone() }] }.into())? {
+                break;
+            }
+        }
+        Ok(())
+    }
+
     pub(super) fn drop_steps(&mut self) -> Result<(), Late> {
+        self.try_lone_cancellations()?;
         let whole = self.best.clone();
         let count = whole.steps().count();
         let mut wild = vec![false; count];

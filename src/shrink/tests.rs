@@ -138,6 +138,28 @@ fn a_reset_that_only_cancels_a_goal_becomes_the_goals_own_cancellation() {
 }
 
 #[test]
+fn a_cancellation_among_many_goals_is_tried_alone_first() {
+    let lab = Lab::default().action("/count", "test_msgs/action/Fibonacci");
+    let inputs = Vec::from_iter(lab.inputs("").into_iter().map(Arc::new));
+    let goal = Step::once(inputs[0].port.clone(), inputs[0].port.ty.default_value());
+    let step = |index| Step {
+        at_ns: index * MILLISECOND_NS,
+        length_ns: i64::from(index == 3) * MILLISECOND_NS,
+        ..goal.clone()
+    };
+    let mut robot = Robot(|case: &Case| case.steps.iter().any(|goal| goal.length_ns > 0), 0);
+    let mut shrinker = Shrinker::new(
+        &mut robot,
+        &inputs,
+        Manner::default(),
+        Case::from_iter((0..30).map(step)).into(),
+    );
+    shrinker.drop_steps().unwrap();
+    assert_eq!(shrinker.best.steps().count(), 1);
+    assert!(robot.1 <= 2, "{} trials", robot.1);
+}
+
+#[test]
 fn the_fewest_are_found_in_few_questions() {
     for needed in [&[0][..], &[999], &[3, 500, 501]] {
         let (mut best, mut questions) = (Vec::new(), 0);

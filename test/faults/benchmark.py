@@ -28,6 +28,7 @@ from faults.suite import FAULTS, Fault, build_cpp
 from harness import Lab, loopback_settings
 
 DOMAINS = range(20, 40)  # Below those of the tests.
+SCRIPT_TRIES = 3  # Some faults are races.
 
 
 TURTLESIM = Fault(
@@ -89,6 +90,8 @@ def script_shows_it(lab, fault, command, run_folder):
     signs = "nan|inf" if fault.rule == "finite" else "Traceback|terminate|Sanitizer|runtime error"
     shown = (script if fault.rule == "finite" else robot).output.partition("Played.")[0]
     died = robot.process.poll() not in (None, 0)
+    robot.process.terminate()
+    robot.wait()
     return played and (died or re.search(signs, shown) is not None)
 
 
@@ -160,7 +163,7 @@ def main():
                 return outcome, None
             command = fault.command(build)
             if outcome.findings and fault.rule != "memory":
-                outcome.replays &= script_shows_it(lab, fault, command, out)
+                outcome.replays &= any(script_shows_it(lab, fault, command, out) for _ in range(SCRIPT_TRIES))
             return outcome, twin_is_clean(lab, fault, fault.command(build, repaired=True), out, options.cases)
 
     columns = "Fault", "One finding", "Smallest", "Replays", "Ids", "Latest first case", "Median s", "Twin"
