@@ -1,7 +1,7 @@
 //! A case in plain words.
 
-use super::{Chain, Span, Step, StepKind, lifecycle, parameter};
-use crate::message::{Plain, to_plain};
+use super::{Chain, Port, Span, Step, StepKind, lifecycle, parameter};
+use crate::message::{Plain, Value, changes, to_plain};
 
 const MOST_STEPS: usize = 6;
 const MOST_CHARS: usize = 160;
@@ -44,11 +44,15 @@ fn brief(value: &Plain) -> String {
 }
 
 impl Step {
-    /// As "publish /cmd_vel with linear.x = 1 for 200ms".
-    pub fn words(&self) -> String {
+    /// As "publish /cmd_vel with linear.x = 1 for 200ms". What is as in `neutral` goes unsaid.
+    pub fn words(&self, neutral: Option<Value>) -> String {
         let name = &self.port.name;
         let mut fields = Vec::new();
-        assignments("", &to_plain(&self.port.ty, &self.value), &mut fields);
+        let said = match &neutral {
+            Some(neutral) => changes(&self.port.ty, &self.value, neutral),
+            None => to_plain(&self.port.ty, &self.value),
+        };
+        assignments("", &said, &mut fields);
         fields.extend(self.ill_typed.iter().map(|field| format!("{field} ill-typed")));
         let mut with = fields.join(", ");
         if let Some((end, _)) = with.char_indices().nth(MOST_CHARS) {
@@ -61,7 +65,8 @@ impl Step {
         };
         match self.port.kind {
             StepKind::Publish if with.is_empty() => {
-                format!("publish the default message on {name}{}", lasting(" for"))
+                let which = if neutral.is_some() { "neutral" } else { "default" };
+                format!("publish the {which} message on {name}{}", lasting(" for"))
             }
             StepKind::Publish => format!("publish {name}{with}{}", lasting(" for")),
             StepKind::Call => format!("call {name}{with}"),
@@ -81,6 +86,11 @@ impl Step {
 
 impl Chain {
     pub fn sentence(&self) -> String {
+        self.sentence_from(|_| None)
+    }
+
+    /// `neutral` gives an input's neutral message, if it has one.
+    pub fn sentence_from(&self, neutral: impl Fn(&Port) -> Option<Value>) -> String {
         let count = self.steps().count();
         if count > MOST_STEPS {
             return format!("play the {count} steps of its case");
@@ -92,7 +102,7 @@ impl Chain {
             for step in &case.steps {
                 let gap_ns = step.at_ns - end_ns;
                 parts.extend((gap_ns >= TOLD_GAP_NS).then(|| format!("wait {}", Span(gap_ns))));
-                parts.push(step.words());
+                parts.push(step.words(neutral(&step.port)));
                 end_ns = end_ns.max(step.end_ns());
             }
         }

@@ -142,7 +142,7 @@ impl Ledger {
             message: entry
                 .ruling()
                 .map_or_else(|| format!("{rule} failed"), |ruling| ruling.evidence.clone()),
-            cause: chain.sentence(),
+            cause: chain.sentence_from(|port| profile.neutral(port)),
             threshold: suspect.threshold.clone(),
             parameters: self.parameters(suspect),
             target: profile.target.label(),

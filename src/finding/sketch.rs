@@ -103,7 +103,7 @@ pub fn sketch(case: &Case, recording: &Recording, ruling: &Ruling, registry: &Re
     }
     let steps = case.steps.iter().map(|step| Mark {
         time: seconds(step.at_ns),
-        label: step.words(),
+        label: step.words(None),
         is_event: false,
     });
     let events = recording.events.iter().filter(|event| event.kind != EventKind::Undelivered);

@@ -33,6 +33,20 @@ pub fn to_plain(ty: &MessageType, value: &Value) -> Plain {
     Plain::Map(entries.collect())
 }
 
+/// Only the fields that differ from those of `base`.
+pub fn changes(ty: &MessageType, value: &Value, base: &Value) -> Plain {
+    let fields = ty.fields.iter().zip(value.members().iter().zip(base.members()));
+    let entries =
+        fields.filter(|(_, (value, base))| value != base).map(|(field, (value, base))| {
+            let inner = field.element.message().filter(|_| field.shape == Shape::Single);
+            (
+                field.name.clone(),
+                inner.map_or_else(|| write(&field.element, value), |ty| changes(ty, value, base)),
+            )
+        });
+    Plain::Map(entries.collect())
+}
+
 fn write(element: &Element, value: &Value) -> Plain {
     match value {
         Value::Bool(flag) => Plain::Bool(*flag),

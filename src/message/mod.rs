@@ -20,7 +20,7 @@ mod value;
 mod yaml;
 
 pub use cdr::{Bulk, CdrError, decode, decode_into, encode};
-pub use convert::{PlainError, from_plain, to_plain};
+pub use convert::{PlainError, changes, from_plain, to_plain};
 pub use definition::Definition;
 pub use path::{FieldPath, Hop, PathError};
 pub use plain::Plain;

@@ -239,18 +239,27 @@ impl Player<'_> {
 
     /// Puts goals, parameters and lifecycle states back, and says whether that worked.
     pub fn restore(&mut self) -> Result<bool, PlayError> {
-        let (script, patience) = (Arc::clone(&self.script), Patience::Fuzzing);
-        let mut restored = self.cancel_goals()?;
-        for name in self.touched.parameters.clone() {
-            if let Some(known) = script.robot.parameters.get(&name) {
-                restored &= self.set(&name, &known.value, patience)?;
-            }
-        }
+        let script = Arc::clone(&self.script);
+        let mut restored = self.cancel_goals()? & self.restore_parameters()?;
         for node in self.touched.nodes.clone() {
             let state = script.robot.nodes.get(&node).map_or(0, |facts| facts.state);
-            restored &= self.take_to(&node, state, patience)?;
+            restored &= self.take_to(&node, state, Patience::Fuzzing)?;
+        }
+        // A managed node may accept a value in any state, but apply it only while it is active.
+        if !self.touched.nodes.is_empty() {
+            restored &= self.restore_parameters()?;
         }
         self.forget_changes();
+        Ok(restored)
+    }
+
+    fn restore_parameters(&mut self) -> Result<bool, PlayError> {
+        let (script, mut restored) = (Arc::clone(&self.script), true);
+        for name in self.touched.parameters.clone() {
+            if let Some(known) = script.robot.parameters.get(&name) {
+                restored &= self.set(&name, &known.value, Patience::Fuzzing)?;
+            }
+        }
         Ok(restored)
     }
 

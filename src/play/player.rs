@@ -53,6 +53,8 @@ pub struct Player<'a> {
     /// When each of the background's steps is next due.
     pub background_due_ns: Vec<i64>,
     pub born: Instant,
+    /// It has not been ready for a case yet.
+    pub is_starting: bool,
     /// How long it may take to come to rest, where the profile says what that is.
     pub home_time: Duration,
     events: Vec<Event>,
@@ -85,6 +87,7 @@ impl<'a> Player<'a> {
             probed: Instant::now(),
             background_due_ns: Vec::new(),
             born: Instant::now(),
+            is_starting: true,
             home_time: Duration::ZERO,
             events: Vec::new(),
             end: None,

@@ -96,9 +96,14 @@ impl Player<'_> {
             return self.advance(length_ns.min(free_ns));
         }
         self.turn(self.real_time(length_ns))?;
+        // A simulator may stand still while it loads.
+        let (limit, key) = match self.is_starting {
+            true => (self.startup_time(), "startup"),
+            false => (self.hang_time(), "hang_after"),
+        };
         match &self.link.followed {
-            Some(Followed { topic, moved, .. }) if moved.elapsed() > self.hang_time() => {
-                Err(PlayError::Late(format!("advance the stamps of {topic}")))
+            Some(Followed { topic, moved, .. }) if moved.elapsed() > limit => {
+                Err(PlayError::Late(format!("advance the stamps of {topic} (target.{key})")))
             }
             _ => Ok(()),
         }

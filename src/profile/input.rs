@@ -3,11 +3,11 @@
 use indexmap::IndexMap;
 use serde::Deserialize;
 
-use super::{Fault, or_empty, require};
-use crate::case::{StepError, StepKind, destination};
+use super::{Fault, Profile, or_empty, require};
+use crate::case::{Port, StepError, StepKind, destination};
 use crate::grammar::Language;
-use crate::interface::is_pattern;
-use crate::message::Plain;
+use crate::interface::{is_pattern, is_version_of, matches};
+use crate::message::{Plain, Value};
 
 /// Each name may be a pattern.
 #[serde_with::apply(Vec => #[serde(deserialize_with = "or_empty")])]
@@ -46,6 +46,17 @@ pub struct FieldSpec {
     pub grammar: Option<String>,
     #[serde(skip)]
     pub language: Option<Language>,
+}
+
+impl Profile {
+    pub fn neutral(&self, port: &Port) -> Option<Value> {
+        let is_it = |(kind, name): (StepKind, String)| {
+            kind == port.kind && (matches(&name, &port.name) || is_version_of(&name, &port.name))
+        };
+        let mut specs =
+            self.inputs.iter().flatten().filter(|spec| spec.destination().is_ok_and(is_it));
+        specs.find_map(|spec| port.read(spec.neutral.as_ref()?).ok())
+    }
 }
 
 impl InputSpec {

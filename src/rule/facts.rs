@@ -13,7 +13,7 @@ pub struct Facts {
     /// The longest chain of its windows, past and future.
     pub watch_ns: i64,
     pub signals: BTreeSet<usize>,
-    /// The signals without which it has no value: all but those under `age` and `command`.
+    /// The signals without which it has no value: all but those under `age`, `count` and `command`.
     pub awaited: BTreeSet<usize>,
     /// The signals whose values it reads other than through `finite` or `is_finite`.
     pub unguarded: BTreeSet<usize>,
@@ -42,6 +42,10 @@ impl Facts {
             Number::Age(signal) => {
                 facts.signals.insert(signal);
                 facts.needs.insert((signal, Need::Arrival));
+            }
+            Number::Count(signal) => {
+                facts.signals.insert(signal);
+                facts.needs.insert((signal, Need::Count));
             }
             Number::Finite(_) => facts.unguarded.clear(),
             Number::Rate { over_ns, .. } => {

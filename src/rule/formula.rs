@@ -48,6 +48,8 @@ pub enum Number {
         over_ns: i64,
     },
     Age(usize),
+    /// How many samples the signal has had.
+    Count(usize),
     Command {
         signal: usize,
         timeout_ns: Option<i64>,
@@ -201,7 +203,7 @@ impl Number {
     pub fn operands(&self) -> Vec<NumberId> {
         match *self {
             Self::Constant(_) | Self::Duration { .. } => Vec::new(),
-            Self::Signal(_) | Self::Age(_) | Self::Command { .. } => Vec::new(),
+            Self::Signal(_) | Self::Age(_) | Self::Count(_) | Self::Command { .. } => Vec::new(),
             Self::Negate(a) | Self::Abs(a) | Self::Finite(a) | Self::Sqrt(a) => vec![a],
             Self::Unwrap(of) | Self::Rate { of, .. } | Self::Smooth { of, .. } => vec![of],
             Self::Arithmetic(_, a, b) => vec![a, b],

@@ -135,3 +135,13 @@ fn summarise(
     }
     series
 }
+
+/// How many samples have come, from 0 at the start.
+pub fn count(signal: &Series) -> Series {
+    let mut series = Series::new(true);
+    if signal.moments.first() != Some(&Moment::START) {
+        series.push(Moment::START, [0.0]);
+    }
+    signal.moments.iter().zip(1..).for_each(|(&moment, count)| series.push(moment, [count.into()]));
+    series
+}

@@ -72,6 +72,7 @@ impl<'a> Numbers<'a> {
             }
             Number::Smooth { of, over_ns } => history::smooth(self.series(of), over_ns),
             Number::Age(signal) => self.timeline.age(&self.signals[signal]),
+            Number::Count(signal) => history::count(&self.signals[signal]),
             Number::Command { signal, timeout_ns } => {
                 self.timeline.command(&self.signals[signal], timeout_ns)
             }

@@ -25,6 +25,8 @@ pub enum Need {
     Value,
     /// When its messages come.
     Arrival,
+    /// How many have come, which may be none.
+    Count,
     /// The time that each message gives for itself, if any.
     Stamp,
     Quaternion,

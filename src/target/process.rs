@@ -55,12 +55,15 @@ pub(super) fn words(command: &CommandLine) -> Result<Vec<OsString>, TargetError>
     })
 }
 
-/// On fast clocks, a thread with real-time priority would starve everything else.
-fn forbid_real_time() -> std::io::Result<()> {
+/// On fast clocks, a thread with real-time priority would starve everything else. And a fuzzed
+/// parameter must not make an autopilot set this machine's clock.
+fn drop_privileges() -> std::io::Result<()> {
     const CAP_SYS_NICE: libc::c_ulong = 23;
-    // SAFETY: the limit outlives the call. Only root may drop the capability, and only root has it.
+    const CAP_SYS_TIME: libc::c_ulong = 25;
+    // SAFETY: the limit outlives the call. Only root may drop a capability, and only root has them.
     unsafe {
         libc::prctl(libc::PR_CAPBSET_DROP, CAP_SYS_NICE);
+        libc::prctl(libc::PR_CAPBSET_DROP, CAP_SYS_TIME);
         libc::setrlimit(libc::RLIMIT_RTPRIO, &libc::rlimit { rlim_cur: 0, rlim_max: 0 });
     }
     Ok(())
@@ -112,8 +115,8 @@ impl Launch<'_> {
         }
         keeper.env(PRELOAD, preloaded).envs(dial);
         if !self.target.hardware {
-            // SAFETY: its two system calls are safe between fork and exec.
-            unsafe { keeper.pre_exec(forbid_real_time) };
+            // SAFETY: its system calls are safe between fork and exec.
+            unsafe { keeper.pre_exec(drop_privileges) };
         }
         keeper.env(ALLOWANCE, serde_json::json!(allowance).to_string());
         // A group of its own keeps Ctrl-C from the robot until the bridge has stopped it.

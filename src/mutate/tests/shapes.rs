@@ -3,6 +3,7 @@
 use rand::SeedableRng;
 
 use super::lab::{Fields, Lab, message};
+use crate::case::Step;
 use crate::mutate::{Change, Random};
 
 #[test]
@@ -45,6 +46,8 @@ fn differences_count_from_the_neutral_message() {
         .remove(0);
     let value = message(ty, "{x: .nan, y: 0}");
     assert_eq!(Vec::from_iter(input.differences(&value).iter().map(|(one, _)| one.field())), ["y"]);
+    let words = Step::once(input.port.clone(), value.clone()).words(Some(input.blank(&value)));
+    assert_eq!(words, "publish /in with y = 0");
 }
 
 #[test]

@@ -46,6 +46,8 @@ const TABLE: &[(&str, &[&str], Legal)] = &[
     ("px4_msgs/msg/VehicleCommand", ANY_FIELD, Legal::Nan),
     ("px4_msgs/msg/VehicleOdometry", ANY_FIELD, Legal::Nan),
     ("px4_msgs/msg/BatteryStatus", ANY_FIELD, Legal::Nan),
+    ("px4_msgs/msg/CollisionConstraints", ANY_FIELD, Legal::Nan),
+    ("px4_msgs/msg/SensorGps", &["heading", "heading_offset"], Legal::Nan),
     ("px4_msgs/msg/ActuatorMotors", &["control"], Legal::Nan),
     ("px4_msgs/msg/ActuatorServos", &["control"], Legal::Nan),
     // Infinity is how the estimator says that it imposes no limit.

@@ -21,7 +21,7 @@ enum Call {
 
 type Arguments = fn(&mut Parser) -> Result<Call, Located>;
 
-const FUNCTIONS: [(&str, Arguments); 22] = [
+const FUNCTIONS: [(&str, Arguments); 23] = [
     ("abs", |p| Ok(Call::Plain(Number::Abs(p.number(ANY)?)))),
     ("sqrt", |p| Ok(Call::Plain(Number::Sqrt(p.number(ANY)?)))),
     ("min", |p| p.extreme(Extreme::Min)),
@@ -31,6 +31,7 @@ const FUNCTIONS: [(&str, Arguments); 22] = [
     ("rate", |p| p.rate()),
     ("smooth", |p| p.smooth()),
     ("age", |p| Ok(Call::Measure(Number::Age(p.signal()?)))),
+    ("count", |p| Ok(Call::Measure(Number::Count(p.signal()?)))),
     ("command", |p| p.command()),
     ("angle_diff", |p| p.angle_diff()),
     ("unwrap", |p| Ok(Call::Measure(Number::Unwrap(p.number(ANY)?)))),

@@ -22,6 +22,8 @@ const NO_FIX: Value = Value::Int(-1);
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Form {
     Number,
+    /// A time or a duration, as one number.
+    Seconds,
     Array,
     Vector,
     Quaternion,
@@ -76,7 +78,9 @@ impl FieldTap {
             fix_status: below(ty, text, "status.status").filter(|_| form == Form::Fix),
         };
         let needs = |need| signal.needs.contains(&need);
-        if form == Form::Other && (needs(Need::Value) || !needs(Need::Arrival)) {
+        if form == Form::Other
+            && (needs(Need::Value) || !(needs(Need::Arrival) || needs(Need::Count)))
+        {
             Err(match path {
                 Some(_) => Problem::NotNumeric(text.to_owned()),
                 None => Problem::BadSource(signal.topic.clone()),
@@ -91,7 +95,7 @@ impl FieldTap {
     }
 
     pub fn is_single(&self) -> bool {
-        self.form == Form::Number
+        matches!(self.form, Form::Number | Form::Seconds)
     }
 
     /// Puts the signal's numbers in `out`. False if the message does not name its joint: several
@@ -103,6 +107,9 @@ impl FieldTap {
             if matches!(part.element(), Element::Primitive(Primitive::F32)) {
                 out[start..].iter_mut().for_each(|value| *value = widen(*value as f32));
             }
+        }
+        if let (Form::Seconds, &[seconds, nanoseconds]) = (self.form, &out[..]) {
+            *out = vec![seconds + nanoseconds / 1e9];
         }
         if self.fix_status.as_ref().is_some_and(|status| status.get(message) == Some(&NO_FIX)) {
             out.fill(f64::NAN);
@@ -130,6 +137,12 @@ impl FieldTap {
 
 /// What the message at `text`, of type `inner`, reads as.
 fn composite(ty: &MessageType, text: &str, inner: &MessageType) -> (Form, Vec<FieldPath>) {
+    if inner.name.starts_with("builtin_interfaces/") {
+        return (
+            Form::Seconds,
+            ["sec", "nanosec"].iter().filter_map(|name| below(ty, text, name)).collect(),
+        );
+    }
     let float = |name: &&str| {
         let path = below(ty, text, name).filter(FieldPath::is_single)?;
         matches!(path.element(), Element::Primitive(kind) if kind.is_float()).then_some(path)

@@ -2,7 +2,7 @@
 
 use super::Outcome::{Fail, Pass, Unknown};
 use super::{Trace, book, x};
-use crate::message::{Registry, from_plain, read_yaml};
+use crate::message::{Registry, Value, from_plain, read_yaml};
 
 /// Adds a topic of an installed type. Samples are a time in ms and a message in YAML.
 fn ros(trace: Trace, topic: &str, type_name: &str, samples: &[(i64, &str)]) -> Trace {
@@ -141,4 +141,17 @@ fn a_vector_and_a_quaternion_are_found_inside_a_message() {
         .signal("spin", "/imu.angular_velocity");
     trace.expect(Pass, "always near(tilt(q), 90deg, 1e-9) and yaw(q) == 0 and norm(spin) == 5");
     trace.expect(Fail, "always norm(spin) < 5");
+}
+
+#[test]
+fn messages_are_counted_from_none_and_a_duration_is_its_seconds() {
+    let span = |sec, nanosec| vec![Value::Int(sec), Value::Uint(nanosec)];
+    let ty = ("builtin_interfaces/msg/Duration", "int32 sec\nuint32 nanosec");
+    let trace =
+        |samples: Vec<_>| x(&[1.0, 2.0, 3.0]).topic("/span", ty, samples).signal("span", "/span");
+    trace(vec![]).expect(Pass, "always count(span) == 0 and x > 0");
+    let heard = || trace(vec![(50, span(1, 500_000_000)), (150, span(2, 0))]);
+    heard().expect(Fail, "always count(span) == 0 and x > 0");
+    heard().expect(Pass, "always count(span) <= 2 and eventually count(span) == 2");
+    assert_eq!(heard().expect(Pass, "always span >= 1").margin, 0.5);
 }
