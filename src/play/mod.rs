@@ -1,6 +1,7 @@
 //! Plays cases on a robot and records what it does. Nothing here judges.
 
 mod deliver;
+mod doubt;
 mod follow;
 mod home;
 mod link;

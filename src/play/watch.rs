@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::PlayError;
+use super::doubt::{Doubt, Usage};
 use super::lull::Silences;
 use super::pace::LATEST_ANSWER_NS;
 use super::player::Player;
@@ -14,8 +15,6 @@ use crate::trace::EventKind;
 
 /// A robot that shows signs of life is still asked this often.
 const PROBE_PERIOD: Duration = Duration::from_millis(100);
-
-const GROWTH_BYTES: u64 = 16 << 20;
 
 impl Player<'_> {
     /// Watches for at least `least_ns`, and on to `most_ns` unless the robot has settled by `patience_ns`.
@@ -70,10 +69,8 @@ impl Player<'_> {
         let half = self.hang_time() / 2;
         let (mut heard, asked_ns) = (Vec::new(), self.now_ns());
         self.probed = Instant::now();
-        // Twice, so that neither a lost request nor a last message already under way decides.
-        // A node that is filling its memory is left to reach its cap, however busy the machine is.
-        let (mut tries, mut resident) = (0, None);
-        while tries < 2 {
+        let mut doubt = Doubt::default();
+        while !doubt.is_settled() {
             heard = probes.iter().map(|(node, _)| self.heard_from(node)).collect();
             probes.iter().try_for_each(|(_, service)| self.send_plain(service, &Plain::Null))?;
             if self.wait_until(half, |player| {
@@ -82,9 +79,11 @@ impl Player<'_> {
                 self.kept_up &= self.now_ns() - asked_ns <= LATEST_ANSWER_NS;
                 return Ok(true);
             }
-            let now = self.process.as_ref().map_or(0, Process::resident_bytes);
-            tries +=
-                u32::from(resident.replace(now).is_none_or(|before| now < before + GROWTH_BYTES));
+            let usage = |process: &Process| Usage {
+                resident_bytes: process.resident_bytes(),
+                queued: process.queued_time(),
+            };
+            doubt.unanswered(self.process.as_ref().map(usage).unwrap_or_default(), half);
         }
         for ((node, service), before) in probes.iter().zip(heard) {
             if !self.is_answered(service) && self.heard_from(node) == before {

@@ -6,6 +6,7 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::channel;
+use std::time::Duration;
 
 use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
@@ -211,6 +212,17 @@ impl Process {
     pub fn resident_bytes(&self) -> u64 {
         let all = tree::descendants(self.keeper.id() as i32);
         all.iter().map(|stat| stat.rss * procfs::page_size()).sum()
+    }
+
+    /// How long its threads have waited for a processor, all together.
+    pub fn queued_time(&self) -> Duration {
+        let all = tree::descendants(self.keeper.id() as i32).into_iter();
+        let threads = all
+            .filter_map(|stat| procfs::process::Process::new(stat.pid).ok()?.tasks().ok())
+            .flatten();
+        Duration::from_nanos(
+            threads.filter_map(|thread| Some(thread.ok()?.schedstat().ok()?.run_delay)).sum(),
+        )
     }
 
     /// Ends it without the seconds that an orderly shutdown can take.
