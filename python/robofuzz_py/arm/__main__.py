@@ -1,4 +1,4 @@
-"""The arm oracle's node: `python3 -m robofuzz_py.arm --group GROUP --base LINK --tip LINK`."""
+"""The arm oracle's node: `python3 -m robofuzz_py.arm --base LINK --tip LINK --group GROUP`."""
 
 import argparse
 import time
@@ -55,7 +55,12 @@ class Robots:
             return self._client(campaign).ask(options.group, chain.names, q)
 
         settings = Settings(
-            options.action, options.ik, options.joint_states, options.accuracy, options.least_time
+            action=options.action,
+            ik=options.ik,
+            controllers=tuple(options.controller),
+            joint_states=options.joint_states,
+            accuracy=options.accuracy,
+            least_time=options.least_time,
         )
         return Rules(Arm(chain, options.group, options.base_frame), is_valid, settings)
 
@@ -69,21 +74,25 @@ class Robots:
             raise Unknown("the campaign has not said where its robot runs")
         if self._validity is None or target != self._asked:
             self.close()
-            self._validity, self._asked = (
-                Validity(target.domain, target.prefix + self._options.validity),
-                target,
-            )
+            self._validity = Validity(target.domain, target.prefix + self._options.validity)
+            self._asked = target
         return self._validity
 
 
 def _options() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
-        prog="python3 -m robofuzz_py.arm", description="Judges a serial arm under MoveIt 2."
-    )
+    parser = argparse.ArgumentParser(prog="python3 -m robofuzz_py.arm", description="Judges a serial arm.")
     add, defaults = parser.add_argument, Settings()
-    add("--group", required=True, help="MoveIt's name for the arm")
-    add("--base", required=True, metavar="LINK", help="the group's first link")
+    add("--base", required=True, metavar="LINK", help="the arm's first link")
     add("--tip", required=True, metavar="LINK", help="its last link")
+    add("--group", help="MoveIt's name for the arm")
+    add(
+        "--controller",
+        type=absolute,
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="a FollowJointTrajectory action",
+    )
     add(
         "--base-frame",
         action="append",
@@ -120,6 +129,8 @@ def _options() -> argparse.Namespace:
         help="a request that allows less may fail (%(default)s)",
     )
     options = parser.parse_args()
+    if not options.group and not options.controller:
+        parser.error("there is nothing to judge: give --group or --controller")
     try:
         options.limit = {joint: (float(lower), float(upper)) for joint, lower, upper in options.limit}
     except ValueError as error:
@@ -138,9 +149,11 @@ def main() -> None:
     def ends_at_goal(trace: Trace) -> Margin:
         return robots.rules(trace).ends_at_goal(trace)
 
-    @oracle.rule
     def finds_solution(trace: Trace) -> Margin:
         return robots.rules(trace).finds_solution(trace)
+
+    if options.group:
+        oracle.rule(finds_solution)
 
     try:
         oracle.spin()

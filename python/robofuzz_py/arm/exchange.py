@@ -9,6 +9,8 @@ from robofuzz.msg import Step
 
 from robofuzz_py.trace import Trace
 
+SUCCEEDED = 4  # action_msgs/GoalStatus
+
 Timed = Sequence[tuple[float, Any]]
 
 
@@ -29,9 +31,12 @@ def calls(trace: Trace, service: str) -> list[Exchange]:
 
 
 def goals(trace: Trace, action: str) -> list[Exchange]:
-    """The goals that got their result with no other under way, and were not to be cancelled."""
+    """The goals that got their result with no other under way, and were not to be cancelled.
+
+    Each answer has the `status` and the `result`.
+    """
     sent = [(time, sent.goal) for time, sent in trace.messages(f"{action}/_action/send_goal/_request")]
-    got = [(time, got.result) for time, got in trace.messages(f"{action}/_action/get_result/_response")]
+    got = trace.messages(f"{action}/_action/get_result/_response")
     steps = [step for step in trace.message.steps if step.kind == Step.GOAL and step.name == action]
     cancelled = [step.length_ns > 0 for step in sorted(steps, key=lambda step: step.at_ns)]
     if len(cancelled) != len(sent):

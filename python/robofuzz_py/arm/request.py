@@ -1,4 +1,4 @@
-"""Reads MoveIt's requests as goals. Whatever is malformed, or more than we can follow, is Unknown."""
+"""Reads requests as goals. Whatever is malformed, or more than we can follow, is Unknown."""
 
 import math
 from collections.abc import Collection, Iterable
@@ -89,6 +89,23 @@ class Arm:
         _numbers(*state.joint_state.position)
         is_plain = not (_count(request.constraints) or state.attached_collision_objects)
         return Request((goal,), request.timeout.sec + request.timeout.nanosec / 1e9, is_plain)
+
+    def trajectory_request(self, message: Any) -> Request:
+        """Of a goal of control_msgs/action/FollowJointTrajectory. Only joints with a tolerance count."""
+        names, points = list(message.trajectory.joint_names), message.trajectory.points
+        if not points or not len(set(names)) == len(names) == len(points[-1].positions):
+            raise Unknown("the trajectory does not end with one position for each of its joints")
+        ends = dict(zip(names, _numbers(*points[-1].positions), strict=True))
+        # Zero stands for the controller's own tolerance, and -1 for none.
+        stated = {each.name: each.position for each in message.goal_tolerance}
+        joints = tuple(
+            JointGoal(index, ends[name], stated[name], stated[name])
+            for index, name in enumerate(self.chain.names)
+            if name in ends and stated.get(name, 0) > 0
+        )
+        if not joints:
+            raise Unknown("the goal states no tolerance")
+        return Request((Goal(joints),), math.inf, is_plain=False)
 
     def _require_group(self, group: str) -> None:
         if group != self.group:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 from robofuzz_py.arm import exchange, witness
 from robofuzz_py.arm.exchange import Exchange
@@ -33,6 +34,7 @@ _NO_WAY = {
 class Settings:
     action: str = "/move_action"
     ik: str = "/compute_ik"
+    controllers: tuple[str, ...] = ()
     joint_states: str = "/joint_states"
     accuracy: float = 1e-4
     least_time: float = 0.5
@@ -45,26 +47,30 @@ class Rules:
     settings: Settings
 
     def ends_at_goal(self, trace: Trace) -> Margin:
-        moves, calls = self._exchanges(trace, succeeded=True)
-        checks = [partial(self._moved, trace, move) for move in moves]
-        return _worst([*checks, *(partial(self._solved, call) for call in calls)], "success")
+        actions = [(self.settings.action, self.arm.move_request)]
+        actions += [(name, self.arm.trajectory_request) for name in self.settings.controllers]
+        checks = [
+            partial(self._moved, name, read, trace, move)
+            for name, read in actions
+            for move in exchange.goals(trace, name)
+            if move.answer.status == exchange.SUCCEEDED
+        ]
+        calls = exchange.calls(trace, self.settings.ik)
+        checks += [partial(self._solved, call) for call in calls if call.answer.error_code.val == _SUCCESS]
+        return _worst(checks, "success")
 
     def finds_solution(self, trace: Trace) -> Margin:
         # The robot is asked about collisions afterwards, so the case must not have changed its scene.
         if any(step.name not in (self.settings.action, self.settings.ik) for step in trace.message.steps):
             raise Unknown("the case has other inputs, which may have changed the scene")
-        moves, calls = self._exchanges(trace, succeeded=False)
-        checks = [partial(self._unmoved, trace, move) for move in moves]
-        return _worst([*checks, *(partial(self._unsolved, trace, call) for call in calls)], "failure")
-
-    def _exchanges(self, trace: Trace, succeeded: bool) -> list[list[Exchange]]:
-        return [
-            [each for each in exchanges if (each.answer.error_code.val == _SUCCESS) == succeeded]
-            for exchanges in (
-                exchange.goals(trace, self.settings.action),
-                exchange.calls(trace, self.settings.ik),
-            )
+        moves, calls = exchange.goals(trace, self.settings.action), exchange.calls(trace, self.settings.ik)
+        checks = [
+            partial(self._unmoved, trace, move) for move in moves if move.answer.status != exchange.SUCCEEDED
         ]
+        checks += [
+            partial(self._unsolved, trace, call) for call in calls if call.answer.error_code.val != _SUCCESS
+        ]
+        return _worst(checks, "failure")
 
     def _postures(self, trace: Trace, start: float, end: float) -> list[tuple[float, Array]]:
         states = [
@@ -78,8 +84,8 @@ class Rules:
             if (q := self.arm.posture(state.name, state.position)) is not None
         ]
 
-    def _moved(self, trace: Trace, move: Exchange) -> Margin:
-        request = self.arm.move_request(move.request)
+    def _moved(self, name: str, read: Callable[[Any], Request], trace: Trace, move: Exchange) -> Margin:
+        request = read(move.request)
         postures = self._postures(trace, move.answered, math.inf)
         settled = next(
             (index for index, (time, _) in enumerate(postures) if time >= move.answered + SETTLE_S), None
@@ -88,7 +94,7 @@ class Rules:
             raise Unknown(f"{self.settings.joint_states} ends too soon after the result")
         # The next goal may start at once, and then the arm is at this one only in passing.
         postures = postures[-1:] if math.isinf(move.next_asked) else postures[: settled + 1]
-        return self._arrival(self.settings.action, move, request, [q for _, q in postures])
+        return self._arrival(name, move, request, [q for _, q in postures])
 
     def _solved(self, call: Exchange) -> Margin:
         request, state = self.arm.ik_request(call.request), call.answer.solution.joint_state
@@ -113,7 +119,9 @@ class Rules:
         postures = postures or [q for _, q in self._postures(trace, move.asked - SETTLE_S, move.asked)][-1:]
         if not postures or any(abs(q - postures[0]).max() > _STILL for q in postures):
             raise Unknown("the arm was not seen to stand still while the goal was planned")
-        return self._excuse(self.settings.action, trace, move, request, postures[0])
+        return self._excuse(
+            self.settings.action, trace, replace(move, answer=move.answer.result), request, postures[0]
+        )
 
     def _unsolved(self, trace: Trace, call: Exchange) -> Margin:
         return self._excuse(self.settings.ik, trace, call, self.arm.ik_request(call.request), None)
