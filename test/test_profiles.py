@@ -17,10 +17,13 @@ def test_a_rule_is_quiet_on_a_robot_that_keeps_it(lab):
     assert run.summary["rules"]["top_speed"]["closest_margin"] == 0
 
 
-def test_a_command_is_fuzzed_with_no_profile(lab):
+def test_a_command_is_fuzzed_with_no_profile_and_its_finding_replays(lab):
     command = shlex.split(robot("base"))
     run = lab.start("robofuzz", "run", "--out={out}", "--", *command).wait_for("found finite")
     assert run.ctrl_c().expect(1).rules_broken == ["finite"]
+    # A replay waits for the node that the finding needs, though another looks ready long before.
+    slow = f"{robot('drone')} & sleep 3; {robot('base')}"
+    lab.start("robofuzz", "replay", run.out, "--", "bash", "-c", slow).expect(1)
 
 
 def test_a_reset_that_does_not_take_is_replaced_by_a_restart(lab):

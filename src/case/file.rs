@@ -178,6 +178,10 @@ pub struct CaseFile {
 }
 
 impl CaseFile {
+    pub fn destinations(&self) -> Result<Vec<(StepKind, String)>, StepError> {
+        self.history.iter().flatten().chain(&self.steps).map(WrittenStep::destination).collect()
+    }
+
     pub fn resolve(&self, robot: &Description, registry: &Registry) -> Result<Chain, StepError> {
         let case = |steps: &Vec<WrittenStep>| {
             steps.iter().map(|step| step.resolve(robot, registry)).collect::<Result<Case, _>>()

@@ -18,6 +18,7 @@ use crate::case::{CaseFile, to_yaml};
 use crate::interface::Description;
 use crate::message::{Registry, read_yaml};
 use crate::report::{self, Exhibit};
+use crate::trace::{Channel, Recording};
 
 const SETTINGS: &str = "campaign.json";
 const SUMMARY: &str = "summary.json";
@@ -226,7 +227,7 @@ impl RunFolder {
                 reproducer(finding, chain, signals, recording, &scene)?,
             )?;
             fs::write(draft.join("output.txt"), &recording.output)?;
-            Ok(write_bag(&draft.join("bag"), recording, registry)?)
+            Ok(write_bag(&draft.join("bag"), &with_silent_topics(recording, &scene)?, registry)?)
         })
     }
 
@@ -253,6 +254,19 @@ impl RunFolder {
         }
         self.place(&finding.path, |draft| Ok(copy_folder(&source, draft)?))
     }
+}
+
+/// So that `robofuzz check` finds the topic of each signal in the bag.
+fn with_silent_topics(recording: &Recording, scene: &Scene) -> Result<Recording, Cause> {
+    let (mut whole, types) = (recording.clone(), scene.robot.channel_types(scene.registry));
+    let book = scene.profile.rule_book()?.on_topics(&Vec::from_iter(types.keys().cloned()));
+    let silent = book.map(|book| book.topics()).unwrap_or_default().into_iter();
+    let silent =
+        silent.filter(|name| recording.channels.iter().all(|channel| channel.name != *name));
+    whole.channels.extend(silent.filter_map(|name| {
+        Some(Channel { type_name: types.get(&name)?.name.clone(), name, ..Channel::default() })
+    }));
+    Ok(whole)
 }
 
 /// Links are left out.

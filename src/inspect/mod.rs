@@ -8,8 +8,8 @@ mod survey;
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
-use crate::case::Span;
-use crate::interface::Description;
+use crate::case::{Span, StepKind};
+use crate::interface::{Description, Missing};
 use crate::message::Registry;
 use crate::profile::{Profile, ProfileError};
 use crate::ros::{Node, RosError};
@@ -50,6 +50,8 @@ pub enum InspectError {
     #[error("{0}")]
     NoInputs(String),
     #[error(transparent)]
+    Missing(Missing),
+    #[error(transparent)]
     Profile(#[from] ProfileError),
     #[error(transparent)]
     Ros(#[from] RosError),
@@ -68,6 +70,8 @@ pub struct Inspector<'a> {
     profile: &'a Profile,
     registry: &'a Registry,
     users_domain: u32,
+    /// Inputs that the robot must have besides the profile's: those of a finding that is replayed.
+    pub awaited: Vec<(StepKind, String)>,
     post: Option<Post>,
     /// From the moment that the robot is first ready.
     growth: Option<Growth>,
@@ -75,7 +79,7 @@ pub struct Inspector<'a> {
 
 impl<'a> Inspector<'a> {
     pub fn new(profile: &'a Profile, registry: &'a Registry, users_domain: u32) -> Self {
-        Self { profile, registry, users_domain, post: None, growth: None }
+        Self { profile, registry, users_domain, awaited: Vec::new(), post: None, growth: None }
     }
 
     /// How long to leave between looks.
@@ -92,8 +96,10 @@ impl<'a> Inspector<'a> {
             None => Node::hidden("inspector", place.domain)?,
         };
         let target = &self.profile.target;
-        let patience =
-            target.startup.map(Span::duration).or(target.ready.as_ref().map(|_| STARTUP));
+        let patience = target
+            .startup
+            .map(Span::duration)
+            .or((target.ready.is_some() || !self.awaited.is_empty()).then_some(STARTUP));
         self.post = Some(Post {
             inquiry: Inquiry::new(&node, &place.prefix),
             sampler: Sampler::new(&node, &place.prefix),
@@ -134,6 +140,9 @@ impl<'a> Inspector<'a> {
             Ok(()) => profile.select(&robot, registry)?.emptiness().map(InspectError::NoInputs),
             Err(missing) => Some(missing.into()),
         };
+        let mut absent =
+            self.awaited.iter().filter_map(|(kind, name)| robot.find(kind.interface(), name).err());
+        let lack = lack.or(absent.next().map(InspectError::Missing));
         let standing = Standing {
             empty: sight.is_empty(),
             lacking: lack.is_some(),

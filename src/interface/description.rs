@@ -131,11 +131,13 @@ impl Description {
                     InterfaceKind::Action => {
                         let (goal, result) =
                             (part(Standard::SEND_GOAL), part(Standard::GET_RESULT));
-                        let (goal, result) = (
-                            Half::Request.of(&goal.0, &goal.1),
-                            Half::Response.of(&result.0, &result.1),
-                        );
-                        vec![goal, result, part(Standard::FEEDBACK)]
+                        let halves = [
+                            (Half::Request, &goal),
+                            (Half::Response, &goal),
+                            (Half::Response, &result),
+                        ];
+                        let halves = halves.map(|(half, (service, ty))| half.of(service, ty));
+                        halves.into_iter().chain([part(Standard::FEEDBACK)]).collect()
                     }
                     _ => Vec::new(),
                 }

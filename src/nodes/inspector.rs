@@ -4,6 +4,7 @@ use anyhow::Result;
 use robofuzz_msgs::msg;
 
 use super::{Context, Inbound, wire};
+use crate::finding::RunFolder;
 use crate::inspect::{Inspector, Place};
 
 pub fn main() -> ! {
@@ -15,6 +16,9 @@ fn run(context: &mut Context) -> Result<u8> {
     let outlet = context.outlet::<msg::Interfaces>()?;
     let mut inspector =
         Inspector::new(&context.campaign.profile, &context.registry, context.bus.domain());
+    if let Some(folder) = &context.campaign.settings.replay {
+        inspector.awaited = RunFolder::at(folder).saved()?.case.destinations()?;
+    }
     while context.running() {
         if let Ok(Inbound::Target(msg::Target { start, domain, prefix, .. })) =
             context.inbox.recv_timeout(inspector.pause())

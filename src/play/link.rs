@@ -148,6 +148,7 @@ impl<'a> Link<'a> {
                 self.add_standard(Standard::GET_RESULT, name, own_type)?;
                 self.add_standard(Standard::SEND_GOAL, name, own_type)?;
                 self.record(&Standard::SEND_GOAL.of(name), Half::Request)?;
+                self.record(&Standard::SEND_GOAL.of(name), Half::Response)?;
                 self.record(&Standard::GET_RESULT.of(name), Half::Response)?;
             }
             StepKind::Set => {

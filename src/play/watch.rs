@@ -79,11 +79,7 @@ impl Player<'_> {
                 self.kept_up &= self.now_ns() - asked_ns <= LATEST_ANSWER_NS;
                 return Ok(true);
             }
-            let usage = |process: &Process| Usage {
-                resident_bytes: process.resident_bytes(),
-                queued: process.queued_time(),
-            };
-            doubt.unanswered(self.process.as_ref().map(usage).unwrap_or_default(), half);
+            doubt.unanswered(self.usage(), half);
         }
         for ((node, service), before) in probes.iter().zip(heard) {
             if !self.is_answered(service) && self.heard_from(node) == before {
@@ -111,7 +107,20 @@ impl Player<'_> {
         if self.process.is_none() || !script.core.nodes.keys().any(|node| is_gone(&node)) {
             return Ok(true);
         }
-        self.wait_until(self.hang_time() / 2, |_| false)
+        let (mut doubt, half) = (Doubt::default(), self.hang_time() / 2);
+        while !doubt.is_settled() {
+            self.wait_until(half, |_| false)?;
+            doubt.unanswered(self.usage(), half);
+        }
+        Ok(false)
+    }
+
+    fn usage(&self) -> Usage {
+        let usage = |process: &Process| Usage {
+            resident_bytes: process.resident_bytes(),
+            queued: process.queued_time(),
+        };
+        self.process.as_ref().map(usage).unwrap_or_default()
     }
 
     /// How many messages have come on the topics that only this node publishes.

@@ -17,6 +17,7 @@ const PROOFS: usize = 5;
 /// A simpler case that fails as often as the last is missed this seldom.
 const MISS_CHANCE: f64 = 0.05;
 const MOST_TRIES: usize = 10;
+const RACE_TRIES: usize = 4;
 
 pub struct Brief {
     pub suspect: Suspect,
@@ -85,7 +86,9 @@ impl Inquiry<'_> {
             if self.failed(&score) {
                 let replays = attempts[..=index].iter().filter(|other| *other == chain).count();
                 self.fresh = !chain.history.is_empty();
-                self.tries = tries(1, replays);
+                // A race that showed at the first replay still takes luck.
+                let least = if self.suspect.symptom.is_race() { RACE_TRIES } else { 1 };
+                self.tries = tries(1, replays).max(least);
                 self.suspect.caveat = Some("the run ended before it was fully shrunk".to_owned());
                 self.take(chain, &score, 1, replays);
                 return Ok(true);

@@ -38,6 +38,10 @@ impl Symptom {
         Chain { watch_ns: chain.watch_ns.max(least_ns), ..chain.clone() }
     }
 
+    pub fn is_race(&self) -> bool {
+        self.rule == "sanitizer" && self.subject.starts_with("ThreadSanitizer")
+    }
+
     /// It is one finding whichever inputs show it, and the finding lists them.
     pub fn is_collective(&self) -> bool {
         self.rule == "parameters" && self.subject.ends_with(UNCHECKED_RANGES)

@@ -73,7 +73,8 @@ impl Cause {
         let holds = |name: &str| (topic.places.iter()).any(|place| place.of_type(name).is_some());
         let cause = Self {
             teleports: input && TELEPORTING.into_iter().any(holds),
-            resets: topic.is_response()
+            // Accepting a goal puts nothing back.
+            resets: topic.is_response() && !topic.channel.name.ends_with("/send_goal/_response")
                 || topic.is_settings()
                 || input && (holds(CLOCK_TYPE) || topic.channel.name.contains("reset")),
             stamps: Streams::new(topic).filter(|_| input),
