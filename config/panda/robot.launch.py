@@ -21,14 +21,14 @@ def urdf(corrected):
     )
     if corrected:
         robot.find("joint[@name='panda_joint4']/safety_controller").set("soft_upper_limit", "-0.0698")
-        for hardware in robot.findall("ros2_control/hardware"):
-            ElementTree.SubElement(hardware, "param", name="calculate_dynamics").text = "true"
+        for joint in robot.findall("ros2_control/joint[command_interface]"):
+            ElementTree.SubElement(joint, "command_interface", name="velocity")
     return ElementTree.tostring(robot, encoding="unicode")
 
 
 def node(package, executable, *parameters, arguments=()):
     return Node(
-        package=package, executable=executable, parameters=parameters, arguments=arguments, output="screen"
+        package=package, executable=executable, parameters=[*parameters], arguments=arguments, output="screen"
     )
 
 
@@ -54,9 +54,10 @@ def nodes(context):
     )
     description = {"robot_description": urdf(corrected)}
     controllers = ["joint_state_broadcaster", "panda_arm_controller"]
+    corrections = [Path(__file__).resolve().with_name("velocity_commands.yaml")] if corrected else []
     return [
         node("robot_state_publisher", "robot_state_publisher", description),
-        node("controller_manager", "ros2_control_node", CONFIG / "ros2_controllers.yaml"),
+        node("controller_manager", "ros2_control_node", CONFIG / "ros2_controllers.yaml", *corrections),
         node("controller_manager", "spawner", arguments=controllers),
         *(moveit_nodes(description) if moveit else []),
     ]

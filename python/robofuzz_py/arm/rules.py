@@ -61,7 +61,7 @@ class Rules:
 
     def finds_solution(self, trace: Trace) -> Margin:
         # The robot is asked about collisions afterwards, so the case must not have changed its scene.
-        if any(step.name not in (self.settings.action, self.settings.ik) for step in trace.message.steps):
+        if _inputs(trace) - {self.settings.action, self.settings.ik}:
             raise Unknown("the case has other inputs, which may have changed the scene")
         moves, calls = exchange.goals(trace, self.settings.action), exchange.calls(trace, self.settings.ik)
         checks = [
@@ -92,8 +92,9 @@ class Rules:
         )
         if settled is None:
             raise Unknown(f"{self.settings.joint_states} ends too soon after the result")
-        # The next goal may start at once, and then the arm is at this one only in passing.
-        postures = postures[-1:] if math.isinf(move.next_asked) else postures[: settled + 1]
+        # Another input may move the arm on at once, and then it is at this goal only in passing.
+        is_last = math.isinf(move.next_asked) and _inputs(trace) <= {name, self.settings.ik}
+        postures = postures[-1:] if is_last else postures[: settled + 1]
         return self._arrival(name, move, request, [q for _, q in postures])
 
     def _solved(self, call: Exchange) -> Margin:
@@ -146,6 +147,10 @@ class Rules:
             f"{request.seconds:.3g} s allowed, but [{', '.join(f'{value:.4f}' for value in found)}] "
             "is a solution that the robot calls valid",
         )
+
+
+def _inputs(trace: Trace) -> set[str]:
+    return {step.name for step in trace.message.steps}
 
 
 def _worst(checks: Iterable[Callable[[], Margin]], outcome: str) -> Margin:
