@@ -1,0 +1,9 @@
+"""Fuzzes Nav2's velocity smoother, which must be installed."""
+
+from launch import LaunchDescription
+
+from robofuzz_py.launch import campaign
+
+
+def generate_launch_description() -> LaunchDescription:
+    return LaunchDescription(campaign("velocity_smoother"))
