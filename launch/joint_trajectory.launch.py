@@ -1,0 +1,9 @@
+"""Fuzzes ros2_control's joint_trajectory_controller, which must be installed."""
+
+from launch import LaunchDescription
+
+from robofuzz_py.launch import campaign
+
+
+def generate_launch_description() -> LaunchDescription:
+    return LaunchDescription(campaign("joint_trajectory"))
