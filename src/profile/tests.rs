@@ -31,7 +31,7 @@ fn the_shipped_profiles_are_valid() {
     let profiles = files.map(|file| file.unwrap().path());
     let profiles = profiles.filter(|path| path.extension().is_some_and(|end| end == "yaml"));
     let read = |path: PathBuf| Profile::parse(&Source::load(&path).unwrap(), &IndexMap::new());
-    assert!(profiles.map(|path| read(path).unwrap()).count() > 2);
+    assert!(profiles.map(read).collect::<Result<Vec<_>, _>>().unwrap().len() > 2);
 }
 
 #[test]
