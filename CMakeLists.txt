@@ -48,7 +48,7 @@ install(CODE [[
   file(CREATE_LINK ../lib/robofuzz/robofuzz "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/bin/robofuzz" SYMBOLIC)
 ]])
 ament_python_install_package(robofuzz_py PACKAGE_DIR python/robofuzz_py)
-install(DIRECTORY config examples launch DESTINATION share/robofuzz
+install(DIRECTORY config examples launch DESTINATION share/robofuzz USE_SOURCE_PERMISSIONS
   PATTERN __pycache__ EXCLUDE
   PATTERN target EXCLUDE)
 install(FILES cmake/drive_cargo.py cmake/run_cargo.sh.in DESTINATION share/robofuzz/cmake)
