@@ -34,7 +34,8 @@ inputs:
       request.max_velocity_scaling_factor: {limits: [0.3, 1]}
       request.max_acceleration_scaling_factor: {limits: [0.3, 1]}
     seeds:
-      - request:
+      - &nearby
+        request:
           <<: &request
             group_name: panda_arm
             start_state: {is_diff: true}
@@ -71,6 +72,7 @@ inputs:
                   absolute_z_axis_tolerance: 0.01
                   weight: 1
         planning_options: *options
+    neutral: *nearby
 
   - service: /compute_ik
     fields:
@@ -82,7 +84,8 @@ inputs:
       ik_request.avoid_collisions: {}
       ik_request.timeout: {choices: [{sec: 1}, {nanosec: 900000000}]}
     seeds:
-      - ik_request:
+      - &in_front
+        ik_request:
           group_name: panda_arm
           ik_link_name: panda_link8
           robot_state:
@@ -93,5 +96,6 @@ inputs:
           pose_stamped: {header: {frame_id: world}, pose: {position: *position, orientation: *downwards}}
           avoid_collisions: true
           timeout: {sec: 1}
+    neutral: *in_front
 
-timing: {steps: 2, hold: 1s, pause: 0s, answer: 15s}
+timing: {steps: 2, hold: 1s, pause: 0s, answer: 15s, shrink: 60s}

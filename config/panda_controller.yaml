@@ -44,4 +44,4 @@ inputs:
         - {name: panda_joint7, position: 0.001}
     seeds: [*home]
 
-timing: {steps: 1, hold: 1s, pause: 0s, answer: 5s}
+timing: {steps: 1, hold: 1s, pause: 0s, answer: 5s, shrink: 60s}

@@ -1,4 +1,4 @@
-"""The arm oracle: its kinematics, its rules on values recorded from MoveIt, and MoveIt itself."""
+"""The arm oracle: its kinematics, its rules, and the Panda where it is installed."""
 
 import json
 import math
@@ -252,3 +252,21 @@ def test_goals_that_overlap_are_unknown():
     channels[MOVE + GOT].append((1.01, channels[MOVE + GOT][0][1]))
     with pytest.raises(Unknown, match="undisturbed"):
         judge("ends_at_goal", channels)
+
+
+def test_a_recorded_trajectory_ends_at_its_goal_unless_its_success_is_moved_forward():
+    channels = json.loads((ROOT / "test/recorded/panda/trajectory.json").read_text())
+    assert judge("ends_at_goal", channels).value > 0
+    channels[FOLLOW + GOT][0][0] = 0.3
+    channels["/joint_states"] = [sample for sample in channels["/joint_states"] if sample[0] < 0.8]
+    assert "panda_joint2 was at -0.13535, and not within 0.001" in judge("ends_at_goal", channels).evidence
+
+
+@needs("moveit_resources_panda_moveit_config", "joint_trajectory_controller", "ros2launch", "xacro")
+@pytest.mark.parametrize(
+    ("profile", "cases"),
+    [("panda_controller", 1), pytest.param("panda", 3, marks=needs("moveit_ros_move_group"))],
+)
+def test_the_corrected_panda_reaches_its_seeds(lab, profile, cases):
+    run = lab.fuzz(ROOT / f"config/{profile}.yaml", "--set=corrected=true", f"--cases={cases}").expect(0)
+    assert run.summary["rules"]["ends_at_goal"]["passed"] == cases
