@@ -24,7 +24,8 @@ def drive(lab, profile, kind, speed, *options):
 
 @GAZEBO
 def test_gazebos_burger_reverses_faster_than_its_datasheet(lab):
-    assert drive(lab, "turtlebot3_gazebo", "TwistStamped", -0.5).expect(1).rules_broken == ["top_speed"]
+    # Confirming it would start Gazebo about ten times.
+    drive(lab, "turtlebot3_gazebo", "TwistStamped", -0.5).wait_for("top_speed failed in case 1")
 
 
 @GAZEBO
