@@ -108,11 +108,15 @@ signals:
   scattered: /reinitialize_global_localization/_request
   moved: /tf_static
   mapped: /map
-  frame: /amcl:global_frame_id
+  map_frame: /amcl:global_frame_id
+  odom_frame: /amcl:odom_frame_id
+  base_frame: /amcl:base_frame_id
   broadcast: /amcl:tf_broadcast
 
 define:
-  undisturbed: count(placed) + count(moved) + count(mapped) == 0
+  # A text parameter has no sample until it is set.
+  same_frames: count(map_frame) + count(odom_frame) + count(base_frame) == 0
+  undisturbed: count(placed) + count(moved) + count(mapped) == 0 and same_frames
   told_in_room: told_x >= 8 and told_x <= 11 and told_y >= 0 and told_y <= 3
   in_room: x >= 8 and x <= 11 and y >= 0 and y <= 3
 
@@ -120,7 +124,7 @@ rules:
   # Without motion, scans only choose among the particles, and new ones are drawn from the room.
   stays_in_room: (always undisturbed and count(told_x) == 0) implies (always in_room)
   takes_initial_pose: >
-    (always undisturbed and count(scattered) + count(frame) == 0 and age(x) < 250ms) implies
+    (always undisturbed and count(scattered) == 0 and age(x) < 250ms) implies
     (always told_in_room and steady(told_x, 300ms) and steady(told_y, 300ms) and age(x) < 10ms
     implies norm(x - told_x, y - told_y) < 0.3)
   weight_is_a_share: always weight >= 0 and weight <= 1

@@ -102,8 +102,9 @@ rules:
     always open_loop and just_spoke and same_command
     implies (rate(v) > 0 implies v <= max(asked_v, 0)) and (rate(v) < 0 implies v >= min(asked_v, 0))
   deadband_is_zero: always just_spoke and steady(deadband_v, 100ms) implies v == 0 or abs(v) >= deadband_v
+  # It falls silent once it has stopped, and also when it is deactivated.
   stops_on_timeout: >
-    always open_loop and just_spoke and held(frequency >= 20, 1s)
+    always open_loop and held(frequency >= 20, 1s)
     and steady(timeout, 1s) and steady(highest, 1s) and steady(lowest, 1s) and steady(decel, 1s)
     and age(asked_v) > max(timeout, 0) + braking_time + 300ms
-    implies norm(v, sideways, w) == 0
+    implies norm(v, sideways, w) == 0 or age(v) > 100ms
