@@ -96,7 +96,7 @@ def test_signals_are_written_to_a_new_table_that_is_judged_alike(lab):
     write = *first.process.args, "--signals", "signals.csv"
     lab.start(*write).expect(1)
     assert lines(check(lab, "signals.csv", 1))["low"] == lines(first)["low"]
-    assert "signals.csv: File exists" in lab.start(*write).expect(2).errors
+    assert "must name a new file" in lab.start(*write).expect(2).errors
 
 
 @pytest.mark.parametrize("storage", STORAGES)

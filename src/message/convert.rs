@@ -33,18 +33,29 @@ pub fn to_plain(ty: &MessageType, value: &Value) -> Plain {
     Plain::Map(entries.collect())
 }
 
-/// Only the fields that differ from those of `base`.
+/// Only the fields that differ from those of `base`. Of a list that has kept its length, only the
+/// elements that differ, each under a key such as `points[0]`.
 pub fn changes(ty: &MessageType, value: &Value, base: &Value) -> Plain {
-    let fields = ty.fields.iter().zip(value.members().iter().zip(base.members()));
-    let entries =
-        fields.filter(|(_, (value, base))| value != base).map(|(field, (value, base))| {
-            let inner = field.element.message().filter(|_| field.shape == Shape::Single);
-            (
-                field.name.clone(),
-                inner.map_or_else(|| write(&field.element, value), |ty| changes(ty, value, base)),
-            )
-        });
-    Plain::Map(entries.collect())
+    let mut entries = Vec::new();
+    for (field, (value, base)) in ty.fields.iter().zip(value.members().iter().zip(base.members())) {
+        let change = |value, base| match field.element.message() {
+            Some(ty) => changes(ty, value, base),
+            None => write(&field.element, value),
+        };
+        match (value, base) {
+            _ if value == base => {}
+            (Value::List(items), Value::List(bases)) if items.len() == bases.len() => {
+                let pairs =
+                    items.iter().zip(bases).enumerate().filter(|(_, (item, base))| item != base);
+                entries.extend(pairs.map(|(index, (item, base))| {
+                    (format!("{}[{index}]", field.name), change(item, base))
+                }));
+            }
+            (Value::List(_), _) => entries.push((field.name.clone(), write(&field.element, value))),
+            _ => entries.push((field.name.clone(), change(value, base))),
+        }
+    }
+    Plain::Map(entries.into_iter().collect())
 }
 
 fn write(element: &Element, value: &Value) -> Plain {

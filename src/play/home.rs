@@ -1,6 +1,6 @@
 //! Brings back a robot whose profile says what rest is: one that has to fly or drive there.
 
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 use std::time::{Duration, Instant};
 
 use super::PlayError;
@@ -9,9 +9,13 @@ use super::reset::SETTLE_NS;
 use super::stage::Audience;
 use crate::case::SECOND_NS;
 use crate::rule::{Judge, Outcome};
+use crate::terminal::complain;
 
 /// However quickly the robot starts.
 const LEAST_TIME: Duration = Duration::from_secs(2);
+
+/// That may be a bug of the robot's, but once is enough to say so.
+static TOLD: Once = Once::new();
 
 impl Player<'_> {
     /// Sends the reset until the robot is at rest. If it is not within `limit`, says why not.
@@ -42,7 +46,21 @@ impl Player<'_> {
     pub fn go_home(&mut self) -> Result<Option<bool>, PlayError> {
         let script = Arc::clone(&self.script);
         let Some(judge) = &script.rest_judge else { return Ok(None) };
-        Ok(Some(self.seek_rest(judge, self.home_time)?.is_none()))
+        let reason = self.seek_rest(judge, self.home_time)?;
+        if let Some(reason) = &reason {
+            TOLD.call_once(|| {
+                complain(format_args!("a reset did not bring the robot to rest: {reason}"))
+            });
+        }
+        Ok(Some(reason.is_none()))
+    }
+
+    /// It is ready for its first case, and took `start_time` to get there from cold.
+    pub fn end_start(&mut self, start_time: Duration) {
+        let most = self.startup_time();
+        self.home_time =
+            if self.process.is_some() { start_time.max(LEAST_TIME).min(most) } else { most };
+        self.is_starting = false;
     }
 
     /// After a start. Says whether the profile has `rests_when`.
@@ -52,10 +70,6 @@ impl Player<'_> {
         if let Some(reason) = self.seek_rest(judge, limit)? {
             return Err(PlayError::Late(format!("meet target.rests_when ({reason})")));
         }
-        self.home_time = match self.process {
-            Some(_) => self.born.elapsed().max(LEAST_TIME).min(limit),
-            None => limit,
-        };
         Ok(true)
     }
 }

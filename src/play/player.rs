@@ -52,7 +52,6 @@ pub struct Player<'a> {
     pub probed: Instant,
     /// When each of the background's steps is next due.
     pub background_due_ns: Vec<i64>,
-    pub born: Instant,
     /// It has not been ready for a case yet.
     pub is_starting: bool,
     /// How long it may take to come to rest, where the profile says what that is.
@@ -86,7 +85,6 @@ impl<'a> Player<'a> {
             waited: Duration::ZERO,
             probed: Instant::now(),
             background_due_ns: Vec::new(),
-            born: Instant::now(),
             is_starting: true,
             home_time: Duration::ZERO,
             events: Vec::new(),

@@ -30,7 +30,8 @@ pub fn write(path: &Path, rows: Vec<Row>, length_ns: i64) -> Result<(), ReviewEr
         Line { seconds: time_ns as f64 / 1e9, signal, value, stamp_ns }
     });
     let end = Line { seconds: length_ns as f64 / 1e9, ..Line::default() };
-    let file = std::fs::File::create_new(path).map_err(|error| failure(path, error))?;
+    let file = std::fs::File::create_new(path)
+        .map_err(|error| failure(path, format!("--signals must name a new file: {error}")))?;
     let mut writer = csv::Writer::from_writer(file);
     let written = lines.chain([end]).try_for_each(|line| writer.serialize(line));
     written.and_then(|()| Ok(writer.flush()?)).map_err(|error| failure(path, error))

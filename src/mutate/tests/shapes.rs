@@ -48,6 +48,15 @@ fn differences_count_from_the_neutral_message() {
     assert_eq!(Vec::from_iter(input.differences(&value).iter().map(|(one, _)| one.field())), ["y"]);
     let words = Step::once(input.port.clone(), value.clone()).words(Some(input.blank(&value)));
     assert_eq!(words, "publish /in with y = 0");
+
+    let ty = "trajectory_msgs/msg/JointTrajectory";
+    let port = Lab::default().topic("/in", ty).inputs("").remove(0).port;
+    let [neutral, value] =
+        [2, 3].map(|x| message(ty, &format!("points: [{{positions: [1, {x}]}}]")));
+    assert_eq!(
+        Step::once(port, value).words(Some(neutral)),
+        "publish /in with points[0].positions[1] = 3"
+    );
 }
 
 #[test]

@@ -155,8 +155,8 @@ impl<'a> Worker<'a> {
             }
         };
         player.settle(rest)?;
-        player.is_starting = false;
         self.start_time = if is_cold { began.elapsed() } else { self.start_time };
+        player.end_start(self.start_time);
         self.life_end = Instant::now() + LIFE_IN_STARTS * self.start_time;
         Ok(())
     }

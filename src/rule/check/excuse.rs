@@ -1,6 +1,6 @@
 //! What the case did that makes a jump in a robot's pose or stamps no fault of the robot's.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
 use super::Topic;
 use super::stamps::Streams;
@@ -34,7 +34,7 @@ pub struct Excuses {
     teleports: BTreeSet<i64>,
     /// When it may have been reset, clock and all.
     resets: BTreeSet<i64>,
-    stamps_sent_ns: HashSet<i64>,
+    stamps_sent_ns: BTreeSet<i64>,
     /// When the case's own stamps first ran backwards.
     backwards_ns: Option<i64>,
 }
@@ -51,9 +51,11 @@ impl Excuses {
             || match excuse {
                 Excuse::Jump => near(&self.teleports),
                 Excuse::Stamps { from_ns, to_ns } => {
+                    let near_ns = (from_ns - to_ns).abs() / 10;
                     sent.len() == MOST_KEPT
                         || sent.contains(&from_ns)
-                        || sent.contains(&to_ns)
+                        // A node may add a little to a stamp that it passes on.
+                        || sent.range(to_ns - near_ns..=to_ns + near_ns).next().is_some()
                         || (self.backwards_ns).is_some_and(|at_ns| at_ns / GRAIN_NS <= grain + 1)
                 }
             }

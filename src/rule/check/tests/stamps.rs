@@ -57,6 +57,7 @@ fn a_node_is_not_blamed_for_the_stamps_that_it_was_sent() {
     let after = |sent: &[i64]| Run::of(IMU, stamped(&[901, 401])).input("/in", IMU, stamped(sent));
     after(&[900, 400]).expect("stamps", Pass);
     after(&[401]).expect("stamps", Pass);
+    after(&[380]).expect("stamps", Pass);
     after(&[100, 200]).expect("stamps", Fail);
 }
 
