@@ -171,6 +171,11 @@ def judge(rule, channels, is_valid=lambda q: True, cancel_ns=0, rate=1.0):
     )(trace)
 
 
+def recorded(name):
+    """The requests, answers and some of the joint states of a case that upstream's programs played."""
+    return json.loads((ROOT / f"test/recorded/panda/{name}.json").read_text())
+
+
 def seeds():
     """The shipped joint goal, pose goal and request for IK. The last two ask for the same pose."""
     inputs = yaml.safe_load((ROOT / "config/panda.yaml").read_text())["inputs"]
@@ -213,17 +218,11 @@ def test_a_failure_is_a_fault_only_if_the_robot_calls_a_solution_valid(shape):
     def silent(q):
         raise Unknown("no answer")
 
-    channels = exchanged(seeds()[shape], -31 if shape == IK else 99999, HOME)
+    channels = exchanged(seeds()[shape], -31 if shape == IK else -6, HOME)
     assert judge("finds_solution", channels).value < 0
     assert judge("finds_solution", channels, is_valid=lambda q: False).value == 0
     with pytest.raises(Unknown, match="no answer"):
         judge("finds_solution", channels, is_valid=silent)
-
-
-def test_a_pose_out_of_reach_may_fail():
-    request = seeds()[IK]
-    request.ik_request.pose_stamped.pose.position["x"] = 1.2
-    assert judge("finds_solution", exchanged(request, -31, HOME)).value > 0.2
 
 
 @pytest.mark.parametrize(
@@ -255,11 +254,29 @@ def test_goals_that_overlap_are_unknown():
 
 
 def test_a_recorded_trajectory_ends_at_its_goal_unless_its_success_is_moved_forward():
-    channels = json.loads((ROOT / "test/recorded/panda/trajectory.json").read_text())
+    channels = recorded("trajectory")
     assert judge("ends_at_goal", channels).value > 0
     channels[FOLLOW + GOT][0][0] = 0.3
     channels["/joint_states"] = [sample for sample in channels["/joint_states"] if sample[0] < 0.8]
     assert "panda_joint2 was at -0.13535, and not within 0.001" in judge("ends_at_goal", channels).evidence
+
+
+def test_moveits_successes_are_at_their_goals_except_beyond_a_limit():
+    assert all(judge("ends_at_goal", recorded(name)).value > 0 for name in ("joint_goal", "pose_goal", "ik"))
+    missed = judge("ends_at_goal", recorded("beyond_limit"))
+    assert missed.value < 0 and missed.subject == "a goal beyond a joint's limits"
+
+
+def test_moveits_failures_pass_out_of_reach_or_in_collision():
+    assert all(judge("finds_solution", recorded(name)).value > 0 for name in ("far_goal", "far_ik"))
+    assert judge("finds_solution", recorded("collision"), is_valid=lambda q: False).value == 0
+
+
+def test_a_failure_on_a_busy_machine_is_unknown():
+    channels = exchanged(seeds()[JOINTS], -6, HOME)
+    channels["/joint_states"] = [(time, state(HOME)) for time in (0, 0.01, 0.02, 0.03, 0.9)]
+    with pytest.raises(Unknown, match="too busy"):
+        judge("finds_solution", channels)
 
 
 @needs("moveit_resources_panda_moveit_config", "joint_trajectory_controller", "ros2launch", "xacro")

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from robofuzz_py.arm import exchange, witness
 from robofuzz_py.arm.exchange import Exchange
 from robofuzz_py.arm.request import Arm, Request
@@ -17,11 +19,13 @@ SETTLE_S = 0.25
 """How long the joint states may lag a result."""
 
 _STILL = 0.01  # rad or m
+_STALL_S = 0.05
 _SUCCESS = 1
 # Those of moveit_msgs/MoveItErrorCodes that say there is no way. The rest blame something else.
 _NO_WAY = {
     99999: "FAILURE",
     -1: "PLANNING_FAILED",
+    -6: "TIMED_OUT",
     -12: "GOAL_IN_COLLISION",
     -14: "GOAL_CONSTRAINTS_VIOLATED",
     -16: "INVALID_GOAL_CONSTRAINTS",
@@ -110,6 +114,8 @@ class Rules:
 
     def _unmoved(self, trace: Trace, move: Exchange) -> Margin:
         request = self.arm.move_request(move.request)
+        if move.answer.result.planned_trajectory.joint_trajectory.points:
+            raise Unknown("a plan was found, and failed later")
         for goal in request.goals:
             tolerances = [part.reach for part in goal.positions] + [
                 part.tolerances for part in goal.orientations
@@ -127,6 +133,13 @@ class Rules:
     def _unsolved(self, trace: Trace, call: Exchange) -> Margin:
         return self._excuse(self.settings.ik, trace, call, self.arm.ik_request(call.request), None)
 
+    def _stalled(self, trace: Trace, failure: Exchange) -> bool:
+        """Whether the joint states, which keep a beat, came late while the robot searched."""
+        times = np.array([time for time, _ in trace.messages(self.settings.joint_states)])
+        gaps = np.diff(times)
+        during = gaps[(times[1:] >= failure.asked) & (times[:-1] <= failure.answered)]
+        return bool(len(during) and during.max() > max(_STALL_S, 5 * np.quantile(gaps, 0.25)))
+
     def _excuse(
         self, name: str, trace: Trace, failure: Exchange, request: Request, start: Array | None
     ) -> Margin:
@@ -141,6 +154,8 @@ class Rules:
         # On clocks that are sped up, the search had that much less time.
         if not request.seconds / max(trace.message.recordings[0].rate, 1) >= self.settings.least_time:
             raise Unknown("the goal has a solution, but the request allowed little time")
+        if self._stalled(trace, failure):
+            raise Unknown("the goal has a solution, but the machine was too busy to give the search its time")
         return Margin(
             -min(float(self.arm.chain.room(found)), math.pi),
             f"{name} answered {_NO_WAY[code]} after {failure.answered - failure.asked:.2f} s of the "
