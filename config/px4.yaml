@@ -23,7 +23,8 @@ inputs:
       - {command: 21, param4: .nan, param5: .nan, param6: .nan, param7: .nan, from_external: true}    # land
       - {command: 22, param4: .nan, param5: .nan, param6: .nan, param7: .nan, from_external: true}    # take off
 
-timing: {steps: 3, hold: 600ms, every: 100ms, pause: 0s}
+# It takes about 2 s to see whether the vehicle recovers.
+timing: {steps: 3, hold: 600ms, every: 100ms, pause: 0s, watch: 2200ms}
 
 signals:
   goal_x: /fmu/in/trajectory_setpoint.position[0]
@@ -46,4 +47,4 @@ rules:
   # Whatever came before, a vehicle that is told a place and moves away from it is turning round.
   recovers: >
     always flying and mode == 14 and only_a_place implies
-    tolerate(approach > -2 or rate(norm(vx, vy, vz), 200ms) < -0.1, 1500ms)
+    tolerate(approach > -2 or rate(norm(vx, vy, vz), 200ms) < -0.1, 700ms)
