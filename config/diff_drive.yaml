@@ -37,7 +37,7 @@ inputs:
       strictness: {choices: [1, 2]}
       activate_asap: {}
     seeds:
-      - {deactivate_controllers: [base], activate_controllers: [base], strictness: 2}
+      - {deactivate_controllers: [base], strictness: 2}
 
 # A command that is ignored does harm only to a base that is moving.
 grammar:
@@ -46,8 +46,9 @@ grammar:
     any: [/base/cmd_vel, /controller_manager/switch_controller, nonsense]
   order: case
   steps:
-    drive: {topic: /base/cmd_vel, hold: 300ms, every: 50ms, message: *curve}
+    drive: {topic: /base/cmd_vel, hold: 800ms, every: 50ms, message: *curve}
     nonsense: {topic: /base/cmd_vel, hold: 1s, every: 50ms, message: {linear: {x: .nan}}}
+  seeds: [drive nonsense]
 
 exclude: [/wheels/dynamic_joint_states, /controller_manager/introspection_data/*, /diagnostics]
 

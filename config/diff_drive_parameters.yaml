@@ -39,6 +39,7 @@ grammar:
     case: [<change> deactivate configure activate <drive>, <drive> <change> deactivate configure activate <drive>]
     drive: [cruise, speed, /base/cmd_vel]
     change:
+      - <mode>
       - /base:wheel_radius
       - /base:wheel_separation_multiplier
       - /base:left_wheel_radius_multiplier
@@ -47,13 +48,26 @@ grammar:
       - /base:cmd_vel_timeout
       - /base:velocity_rolling_window_size
       - /base:pose_covariance_diagonal
+    mode: [no_timeout, no_window, open_loop, no_positions, larger_wheels]
   order: case
   steps:
     deactivate: *deactivate
     configure: *configure
     activate: *activate
-    cruise: {topic: /base/cmd_vel, hold: 1s, every: 50ms, message: {linear: {x: 0.3}, angular: {z: 0.5}}}
-    speed: {topic: /base/cmd_vel, hold: 1s, every: 50ms, message: {linear: {x: 1}}}
+    # Long enough for the topics that it has just made anew to be discovered.
+    cruise: {topic: /base/cmd_vel, hold: 2s, every: 50ms, message: {linear: {x: 0.3}, angular: {z: 0.5}}}
+    speed: {topic: /base/cmd_vel, hold: 2s, every: 50ms, message: {linear: {x: 1}}}
+    no_timeout: {parameter: /base:cmd_vel_timeout, value: 0.0}
+    no_window: {parameter: /base:velocity_rolling_window_size, value: 0}
+    open_loop: {parameter: /base:open_loop, value: true}
+    no_positions: {parameter: /base:position_feedback, value: false}
+    larger_wheels: {parameter: /base:wheel_radius, value: 0.2}
+  seeds:
+    - no_timeout deactivate configure activate cruise
+    - no_window deactivate configure activate cruise
+    - open_loop deactivate configure activate speed
+    - no_positions deactivate configure activate cruise
+    - speed larger_wheels deactivate configure activate cruise
 
 timing: {steps: 6, pause: 0s, watch: 300ms}
 

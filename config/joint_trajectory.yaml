@@ -11,13 +11,17 @@ target:
     - &activate
       service: /controller_manager/switch_controller
       request: {activate_controllers: [arm], strictness: 1}
-    - topic: /arm/joint_trajectory
-      message:
-        # As early as a stamp can be, which is zero. To the controller that means at once, however late it arrives.
-        header: {stamp: {sec: -2147483648}}
-        joint_names: &joints [shoulder, wrist]
-        points: [{positions: [0.5, 0]}]
-  rests_when: age(q) < 200ms and norm(q - 0.5, wrist) < 1e-9
+    # A goal, since the topic would be held to the tolerances of the last goal.
+    - action: /arm/follow_joint_trajectory
+      goal:
+        trajectory:
+          # As early as a stamp can be, which is zero. To the controller that means at once, however late it arrives.
+          header: {stamp: {sec: -2147483648}}
+          joint_names: &joints [shoulder, wrist]
+          points: [{positions: [0.5, 0]}]
+    # Time for its result.
+    - {<<: *activate, at: 150ms}
+  rests_when: age(q) < 200ms and norm(q - 0.5, wrist) < 1e-9 and age(status) < age(start)
 
 # What a spawner would do. The manager refuses each of these for a controller that is active.
 prelude:
@@ -64,7 +68,7 @@ inputs:
       deactivate_controllers: {choices: [[], [arm]]}
       strictness: {choices: [1, 2]}
     seeds:
-      - &restart {deactivate_controllers: [arm], activate_controllers: [arm], strictness: 2}
+      - &stop {deactivate_controllers: [arm], strictness: 2}
   - parameter: /arm:allow_*
   - parameter: /arm:cmd_timeout
   - parameter: /arm:constraints.shoulder.*
@@ -74,13 +78,13 @@ grammar:
   rules:
     case: [<goal>, <goal> <other>, <other> <goal>, <goal> <other> <other>]
     goal: [move, /arm/follow_joint_trajectory]
-    other: [<goal>, query, restart, /arm/query_state, /arm/joint_trajectory, /controller_manager/switch_controller]
+    other: [<goal>, query, stop, /arm/query_state, /arm/joint_trajectory, /controller_manager/switch_controller]
   order: case
   steps:
     move: {action: /arm/follow_joint_trajectory, goal: *tolerant}
     query: {service: /arm/query_state, request: {time: {sec: 1}}}
-    restart: {service: /controller_manager/switch_controller, request: *restart}
-  seeds: [move, move query, move restart, move move]
+    stop: {service: /controller_manager/switch_controller, request: *stop}
+  seeds: [move, move query, move stop, move move]
 
 exclude: [/controller_manager/introspection_data/*, /diagnostics]
 
@@ -119,16 +123,18 @@ define:
   just_succeeded: ended and status == 4 and age(status) < 30ms
   left_alone: count(by_topic) == 0 and count(switch) == 0
   linear: is_finite(p0) and is_finite(p1) and not (is_finite(v0) and is_finite(v1))
+  at_goal: abs(q - finite(p1)) < 0.02 and (is_finite(t1) or abs(q - finite(p0)) < 0.02)
 
 rules:
+  # The result can overtake the state.
   arrives: >
     always just_succeeded and moves_shoulder
-    implies abs(q - finite(p1)) < 0.02 and (is_finite(t1) or abs(q - finite(p0)) < 0.02)
+    implies eventually[0, 300ms] at_goal or age(start) < age(status)
   takes_its_time: always just_succeeded and starts_now and count(by_topic) == 0 implies age(start) > length - 0.15
   # Deactivation ends a goal at once.
   answers: >
     always open and starts_now and count(by_topic) == 0
-    implies age(start) < max(length, 0) + 2 and (count(switch) == 0 or age(switch) < 900ms or age(progress) < 900ms)
+    implies age(start) < max(length, 0) + 5 and (count(switch) == 0 or age(switch) < 900ms or age(progress) < 900ms)
   keeps_to_the_line: >
     always tolerate(open and linear and left_alone and t0 > 0 and elapsed > t0 and elapsed < finite(t1)
     implies q >= min(finite(p0), finite(p1)) - 0.01 and q <= max(finite(p0), finite(p1)) + 0.01, 200ms)

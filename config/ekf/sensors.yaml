@@ -45,7 +45,10 @@ inputs:
       pose.pose.pose.position.x: {}
       pose.pose.pose.orientation: {}
       pose.pose.covariance: {}
-    seeds: [{pose: *pose}]
+    seeds:
+      - {pose: *pose}
+      # As RViz sends it, although this filter knows no map.
+      - {pose: {<<: *pose, header: {frame_id: map}}}
 
 exclude: [/diagnostics]
 
@@ -54,6 +57,7 @@ timing: {steps: 4, hold: 1s, every: 50ms, pause: 600ms, watch: 600ms}
 signals:
   x: /odometry/filtered.pose.pose.position.x
   y: /odometry/filtered.pose.pose.position.y
+  velocity: /odometry/filtered.twist.twist.linear
   speed: /odometry/filtered.twist.twist.linear.x
   now: /odometry/filtered.header.stamp
   wheel_speed: /wheel_odom.twist.twist.linear.x
@@ -82,6 +86,7 @@ rules:
   follows_the_wheels: >
     always others_quiet and count(beacon_stamp) == 0 and held(wheels_sure, 600ms) and steady(wheel_speed, 600ms)
     implies near(speed, wheel_speed, 0.3)
+  # A large jump leaves a velocity, with which it overshoots.
   follows_the_beacon: >
     always others_quiet and count(wheel_stamp) == 0 and held(beacon_sure, 600ms) and steady(beacon_x, 600ms)
-    implies near(x, beacon_x, 0.5)
+    and norm(velocity) < 2 implies near(x, beacon_x, 0.5)
