@@ -11,15 +11,15 @@ FILTER = needs("robot_localization")
 
 
 @pytest.mark.parametrize(
-    ("profile", "rule"),
+    ("profile", "cases", "rule"),
     [
-        pytest.param("diff_drive", "speed_limits", marks=BASE),
-        pytest.param("diff_drive_parameters", "finite", marks=BASE),
-        pytest.param("joint_trajectory", "arrives", marks=ARM),
-        pytest.param("ekf", "keeps_publishing", marks=FILTER),
-        pytest.param("ekf_defaults", "finite", marks=FILTER),
+        pytest.param("diff_drive", 1, "speed_limits", marks=BASE),
+        pytest.param("diff_drive_parameters", 1, "speed_limits", marks=BASE),
+        pytest.param("joint_trajectory", 1, "arrives", marks=ARM),
+        pytest.param("ekf", 1, "keeps_publishing", marks=FILTER),
+        pytest.param("ekf_defaults", 3, "follows_the_beacon", marks=FILTER),
     ],
 )
-def test_the_first_seed_is_judged_and_breaks_nothing(lab, profile, rule):
-    run = lab.fuzz(profile, "--cases=1").expect(0)
-    assert run.summary["rules"][rule]["passed"] == 1
+def test_the_first_seeds_are_judged_and_break_nothing(lab, profile, cases, rule):
+    run = lab.fuzz(profile, f"--cases={cases}").expect(0)
+    assert run.summary["rules"][rule]["passed"] >= 1
