@@ -98,4 +98,7 @@ inputs:
           timeout: {sec: 1}
     neutral: *in_front
 
+# It repeats each request, NaN and all.
+exclude: [/pipeline_state]
+
 timing: {steps: 2, hold: 1s, pause: 0s, answer: 15s, shrink: 60s}
