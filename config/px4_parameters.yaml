@@ -20,7 +20,7 @@ inputs:
       - {command: 176, param1: 1, param2: 4, param3: 3, from_external: true}    # hold
       - {command: 21, param4: .nan, param5: .nan, param6: .nan, param7: .nan, from_external: true}    # land
 
-timing: {steps: 4, hold: 600ms, every: 100ms, pause: 0s}
+timing: {steps: 4, hold: 600ms, every: 100ms, pause: 0s, watch: 2200ms}
 
 rules:
   take_off_goes_up: null

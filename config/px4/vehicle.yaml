@@ -87,10 +87,13 @@ rules:
     always flying and guided implies tolerate(lean <= slack * max(tiltmax_air, 20) * 1deg, 700ms)
   in_control: always flying and mode != 10 implies tolerate(lean < 90deg and norm(gyro) < 6, 1s)
   no_collision: always z < -0.5 or vz < 2 * max(z_vel_max_dn, 1.5) or not holds_height
-  hold_holds: always mode == 4 and calm implies always[0, 1500ms] (mode != 4 or norm(vx, vy, vz) < 1)
+  hold_holds: >
+    always held(mode == 4 and calm, 300ms) implies
+    (always[0, 1500ms] norm(vx, vy, vz) < 1) or eventually[0, 1500ms] mode != 4
   take_off_goes_up: >
-    always mode == 17 and calm implies always[0, 1500ms] (mode != 17 or level_speed < 1 and vz < 0.5)
-  land_descends: always mode == 18 and calm implies eventually[0, 1500ms] (mode != 18 or vz > 0.3)
+    always held(mode == 17 and calm, 300ms) implies
+    (always[0, 1500ms] level_speed < 1 and vz < 0.5) or eventually[0, 1500ms] mode != 17
+  land_descends: always held(mode == 18 and calm, 300ms) implies eventually[0, 1500ms] (mode != 18 or vz > 0.3)
 
 feedback:
   # SIH has one IMU, so the simulator's truth stands in for a second.

@@ -37,7 +37,8 @@ impl<'a> Oracles<'a> {
             Companion::start(command, &settings.working_folder, (CAMPAIGN_VARIABLE, &settings.id))
         };
         let started: Vec<_> = profile.oracles.iter().map(start).collect::<Result<_, _>>()?;
-        let deadline = (!started.is_empty()).then(|| Instant::now() + JOIN_TIME);
+        let patience = JOIN_TIME.max(profile.target.startup.unwrap_or_default().duration());
+        let deadline = (!started.is_empty()).then(|| Instant::now() + patience);
         Ok(Self {
             context,
             panel,
@@ -71,8 +72,8 @@ impl<'a> Oracles<'a> {
         }
         ensure!(
             self.deadline.is_none_or(|deadline| Instant::now() < deadline),
-            "not all of the profile's `oracles` announced themselves within {JOIN_TIME:?}; each must \
-             name the campaign that {CAMPAIGN_VARIABLE} gives"
+            "not all of the profile's `oracles` announced themselves in time; raise target.startup, \
+             or make each name the campaign that {CAMPAIGN_VARIABLE} gives"
         );
         for (id, cause) in self.panel.review(Instant::now()) {
             if id == self.own {
