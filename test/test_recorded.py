@@ -43,13 +43,17 @@ def profile(tmp_path):
 
 def test_a_table_as_a_spreadsheet_saves_it_is_judged(profile):
     table = profile.with_name("table.CSV")
-    table.write_text('\ufeffsignal,seconds,value\r\n"v", 0.5, 2\r\nv,0,1\r\nr,0,"[1, inf]"\r\n')
+    table.write_text('\ufeffSignal,seconds,value\r\n"v", 0.5, 2\r\n,,\r\n \r\nv,0,1\r\nr,0,"[1, inf]"\r\n')
     assert rulings(profile, table) == {"slow": "FAIL", "far": "unknown"}
 
 
 @pytest.mark.parametrize(
     ("line", "cause"),
-    [("0,vv,1", "line 2: the profile has no signal `vv`"), ("0,v,fast", "`fast` is no number")],
+    [
+        ("0,vv,1", "line 2: the profile has no signal `vv`"),
+        ("0,v,fast", "`fast` is no number"),
+        ("0,v,1,5", "more cells"),
+    ],
 )
 def test_a_wrong_line_is_named(profile, line, cause):
     table = profile.with_name("table.csv")

@@ -1,4 +1,4 @@
-"""A simulator that keeps its own time and takes a while to come back, with oracles that its profile starts."""
+"""A simulator that keeps its own time and is slow to come back, and oracles that a profile starts."""
 
 import sys
 

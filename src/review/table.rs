@@ -56,14 +56,35 @@ fn row(line: Line, book: &RuleBook) -> Result<Row, String> {
     Ok(Row { time_ns, signal, stamp_ns, values, is_array: listed.is_some() })
 }
 
+fn read(book: &RuleBook, path: &Path) -> Result<Vec<Row>, Box<dyn std::error::Error>> {
+    let mut reader =
+        csv::ReaderBuilder::new().trim(csv::Trim::All).flexible(true).from_path(path)?;
+    let columns: csv::StringRecord = reader.headers()?.iter().map(str::to_lowercase).collect();
+    if !["seconds", "signal", "value"]
+        .iter()
+        .all(|name| columns.iter().any(|column| column == *name))
+    {
+        return Err(
+            "the first line must name the columns seconds, signal and value, between commas".into(),
+        );
+    }
+    let mut rows = Vec::new();
+    for record in reader.records() {
+        let record = record?;
+        let number = record.position().map_or(0, csv::Position::line);
+        if record.len() > columns.len() {
+            return Err(format!("line {number} has more cells than there are columns").into());
+        } else if record.iter().any(|cell| !cell.is_empty()) {
+            let row = row(record.deserialize(Some(&columns))?, book);
+            rows.push(row.map_err(|problem| format!("line {number}: {problem}"))?);
+        }
+    }
+    Ok(rows)
+}
+
 /// Rules on such a file. It has no messages, so no built-in check applies.
 pub fn check_table(book: &RuleBook, path: &Path) -> Result<Review, ReviewError> {
-    let reader = csv::ReaderBuilder::new().trim(csv::Trim::All).from_path(path);
-    let mut rows = Vec::new();
-    for (line, number) in reader.map_err(|error| failure(path, error))?.deserialize().zip(2..) {
-        let row = row(line.map_err(|error| failure(path, error))?, book);
-        rows.push(row.map_err(|problem| failure(path, format!("line {number}: {problem}")))?);
-    }
+    let mut rows = read(book, path).map_err(|error| failure(path, error))?;
     rows.sort_by_key(|row| row.time_ns);
     let length_ns = rows.last().map_or(0, |row| row.time_ns);
     let rulings = book.judge_rows(&rows, length_ns);

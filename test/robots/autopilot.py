@@ -1,4 +1,4 @@
-"""A MAVLink vehicle with three parameters and an attitude, on a port that it is told. It packs its own frames."""
+"""A MAVLink vehicle with three parameters and an attitude. It packs its own frames."""
 
 import argparse
 import socket
