@@ -37,11 +37,11 @@ set_property(TARGET robofuzz_coverage PROPERTY POSITION_INDEPENDENT_CODE ON)
 target_compile_options(robofuzz_coverage PRIVATE -O2 -fno-sanitize-coverage=trace-pc,trace-cmp)
 install(FILES $<TARGET_OBJECTS:robofuzz_coverage> DESTINATION lib/robofuzz RENAME coverage.o)
 
-add_library(robofuzz_fence MODULE src/fence/bind.c)
+add_library(robofuzz_preload MODULE src/preload/bind.c src/preload/stack.c)
 # It goes into programs that have no sanitizer's runtime, however the workspace is built.
-target_compile_options(robofuzz_fence PRIVATE -fno-sanitize=all -fno-sanitize-coverage=trace-pc,trace-cmp)
-target_link_options(robofuzz_fence PRIVATE -fno-sanitize=all)
-install(TARGETS robofuzz_fence DESTINATION lib/robofuzz)
+target_compile_options(robofuzz_preload PRIVATE -fno-sanitize=all -fno-sanitize-coverage=trace-pc,trace-cmp)
+target_link_options(robofuzz_preload PRIVATE -fno-sanitize=all)
+install(TARGETS robofuzz_preload DESTINATION lib/robofuzz)
 
 install(CODE [[
   file(MAKE_DIRECTORY "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/bin")

@@ -85,6 +85,9 @@ inputs:
   # More particles take more memory and time, which is no fault.
   - parameter: /amcl:m*_particles
     fields: {value: {min: -1, max: 500}}
+  # With one frame named as another, its own transform would close a loop that outlasts a reset.
+  - parameter: /amcl:*_frame_id
+    fields: {value: {choices: [elsewhere, ""]}}
   - parameter: /amcl:*
 
 exclude:
@@ -108,14 +111,13 @@ signals:
   scattered: /reinitialize_global_localization/_request
   moved: /tf_static
   mapped: /map
-  map_frame: /amcl:global_frame_id
-  odom_frame: /amcl:odom_frame_id
-  base_frame: /amcl:base_frame_id
+  map_frame: /amcl:global_frame_id == map
+  odom_frame: /amcl:odom_frame_id == odom
+  base_frame: /amcl:base_frame_id == base_link
   broadcast: /amcl:tf_broadcast
 
 define:
-  # A text parameter has no sample until it is set.
-  same_frames: count(map_frame) + count(odom_frame) + count(base_frame) == 0
+  same_frames: map_frame == 1 and odom_frame == 1 and base_frame == 1
   undisturbed: count(placed) + count(moved) + count(mapped) == 0 and same_frames
   told_in_room: told_x >= 8 and told_x <= 11 and told_y >= 0 and told_y <= 3
   in_room: x >= 8 and x <= 11 and y >= 0 and y <= 3

@@ -63,7 +63,7 @@ signals:
   v: /cmd_vel_smoothed.twist.linear.x
   sideways: /cmd_vel_smoothed.twist.linear.y
   w: /cmd_vel_smoothed.twist.angular.z
-  mode: /velocity_smoother:feedback
+  open: /velocity_smoother:feedback == OPEN_LOOP
   frequency: /velocity_smoother:smoothing_frequency
   timeout: /velocity_smoother:velocity_timeout
   highest: /velocity_smoother:max_velocity
@@ -78,8 +78,8 @@ signals:
   deadband_v: /velocity_smoother:deadband_velocity[0]
 
 define:
-  # In closed loop the output follows odometry. A text parameter has no sample until it is set.
-  open_loop: count(mode) == 0
+  # In closed loop the output follows odometry.
+  open_loop: open == 1 and count(open) == 1
   just_spoke: age(v) < 10ms
   same_limits: steady(highest, 100ms) and steady(lowest, 100ms)
   same_command: steady(asked_v, 150ms) and held(is_finite(asked_linear) and is_finite(asked_w), 150ms)

@@ -83,7 +83,9 @@ define:
     and abs(beacon_x) <= 10 and beacon_variance > 0 and beacon_variance <= 0.01
 
 rules:
+  # It lags by a share of each jump, so a wild speed just before would explain any error.
   follows_the_wheels: >
+    (always abs(command(wheel_speed)) <= 20) implies
     always others_quiet and count(beacon_stamp) == 0 and held(wheels_sure, 600ms) and steady(wheel_speed, 600ms)
     implies near(speed, wheel_speed, 0.3)
   # A large jump leaves a velocity, with which it overshoots.

@@ -96,6 +96,11 @@ impl Bag {
         &self.topics
     }
 
+    /// Of its first message, on the recorder's clock.
+    pub fn start_ns(&self) -> i64 {
+        self.span.0.unwrap_or_default().0
+    }
+
     /// From the first message to the last.
     pub fn length_ns(&self) -> i64 {
         let (first, last) = self.span.0.unwrap_or_default();

@@ -10,17 +10,19 @@ use serde_json::json;
 
 use super::BagError;
 use crate::message::{Definition, Registry, write_yaml};
-use crate::trace::{Qos, Recording};
+use crate::trace::{Channel, Qos};
 
 const STORAGE_FILE: &str = "bag_0.mcap";
 
 /// Creates `folder` as a bag, replacing one that an earlier call left there.
-pub fn write_bag(
+/// The channels' times count from `start_ns`.
+pub fn write_bag<'a>(
     folder: &Path,
-    recording: &Recording,
+    start_ns: i64,
+    channels: impl IntoIterator<Item = &'a Channel>,
     registry: &Registry,
 ) -> Result<(), BagError> {
-    let bag = Bag::gather(recording, registry)?;
+    let bag = Bag::gather(start_ns, channels, registry)?;
     let information = bag.information();
     let failed = |path: &Path, cause| BagError::Write { path: path.into(), cause };
 
@@ -56,10 +58,14 @@ struct Sample<'a> {
 }
 
 impl<'a> Bag<'a> {
-    fn gather(recording: &'a Recording, registry: &Registry) -> Result<Self, BagError> {
-        let log_time = |time_ns: i64| recording.start_ns.saturating_add(time_ns).max(0) as u64;
+    fn gather(
+        start_ns: i64,
+        channels: impl IntoIterator<Item = &'a Channel>,
+        registry: &Registry,
+    ) -> Result<Self, BagError> {
+        let log_time = |time_ns: i64| start_ns.saturating_add(time_ns).max(0) as u64;
         let (mut topics, mut samples) = (Vec::<Topic>::new(), Vec::new());
-        for channel in &recording.channels {
+        for channel in channels {
             let unknown = |cause| BagError::Type { topic: channel.name.clone(), cause };
             let ty = registry.get(&channel.type_name).map_err(unknown)?;
             let same = |topic: &Topic| topic.name == channel.name && topic.type_name == ty.name;
@@ -183,7 +189,6 @@ impl Topic<'_> {
 mod tests {
     use super::*;
     use crate::message::{MessageType, read_yaml};
-    use crate::trace::Channel;
 
     fn registry(prefix: &Path) -> Registry {
         let folder = prefix.join("share/lab/msg");
@@ -207,8 +212,7 @@ mod tests {
     fn saved(channels: Vec<Channel>) -> Result<(Vec<u8>, serde_json::Value), BagError> {
         let scratch = tempfile::tempdir().unwrap();
         let folder = scratch.path().join("finding/bag");
-        let recording = Recording { start_ns: 1000, channels, ..Recording::default() };
-        write_bag(&folder, &recording, &registry(scratch.path()))?;
+        write_bag(&folder, 1000, &channels, &registry(scratch.path()))?;
         let text = fs::read_to_string(folder.join("metadata.yaml")).unwrap();
         let information = &read_yaml::<serde_json::Value>(&text)?["rosbag2_bagfile_information"];
         Ok((fs::read(folder.join(STORAGE_FILE)).unwrap(), information.clone()))

@@ -1,5 +1,6 @@
 //! The run folder. Every file appears whole or not at all, and no run overwrites another.
 
+mod bag;
 mod corpus;
 
 use std::error::Error;
@@ -12,13 +13,11 @@ use serde::de::DeserializeOwned;
 use super::reproducer::{Scene, reproducer};
 use super::sketch::sketch;
 use super::{Entry, FORMAT, Finding, State, Summary};
-use crate::bag::write_bag;
 use crate::campaign::{Campaign, Settings};
 use crate::case::{CaseFile, to_yaml};
 use crate::interface::Description;
 use crate::message::{Registry, read_yaml};
 use crate::report::{self, Exhibit};
-use crate::trace::{Channel, Recording};
 
 const SETTINGS: &str = "campaign.json";
 const SUMMARY: &str = "summary.json";
@@ -227,7 +226,7 @@ impl RunFolder {
                 reproducer(finding, chain, signals, recording, &scene)?,
             )?;
             fs::write(draft.join("output.txt"), &recording.output)?;
-            Ok(write_bag(&draft.join("bag"), &with_silent_topics(recording, &scene)?, registry)?)
+            bag::write(&draft.join("bag"), recording, &scene)
         })
     }
 
@@ -254,19 +253,6 @@ impl RunFolder {
         }
         self.place(&finding.path, |draft| Ok(copy_folder(&source, draft)?))
     }
-}
-
-/// So that `robofuzz check` finds the topic of each signal in the bag.
-fn with_silent_topics(recording: &Recording, scene: &Scene) -> Result<Recording, Cause> {
-    let (mut whole, types) = (recording.clone(), scene.robot.channel_types(scene.registry));
-    let book = scene.profile.rule_book()?.on_topics(&Vec::from_iter(types.keys().cloned()));
-    let silent = book.map(|book| book.topics()).unwrap_or_default().into_iter();
-    let silent =
-        silent.filter(|name| recording.channels.iter().all(|channel| channel.name != *name));
-    whole.channels.extend(silent.filter_map(|name| {
-        Some(Channel { type_name: types.get(&name)?.name.clone(), name, ..Channel::default() })
-    }));
-    Ok(whole)
 }
 
 /// Links are left out.

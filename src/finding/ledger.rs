@@ -44,7 +44,7 @@ pub struct Ledger {
 impl Entry {
     pub fn ruling(&self) -> Option<&Ruling> {
         let mut failures = self.evidence.as_ref()?.failures.iter();
-        failures.find(|ruling| Symptom::of(ruling).as_ref() == Some(&self.suspect.symptom))
+        failures.find(|ruling| self.suspect.symptom.is_shown_by(ruling))
     }
 
     fn kind(&self) -> Kind {

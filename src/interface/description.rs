@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{CLOCK_TYPE, Interface, InterfaceKind, Standard, is_version_of};
 use crate::case::lifecycle::{INACTIVE, UNCONFIGURED};
 use crate::message::{MessageType, Registry, Value, nearest};
-use crate::trace::{Channel, Half, PARAMETER_EVENTS};
+use crate::trace::{Channel, Half, PARAMETER_EVENTS, TRANSITIONS};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Description {
@@ -138,6 +138,12 @@ impl Description {
                         ];
                         let halves = halves.map(|(half, (service, ty))| half.of(service, ty));
                         halves.into_iter().chain([part(Standard::FEEDBACK)]).collect()
+                    }
+                    InterfaceKind::Lifecycle => {
+                        vec![(
+                            format!("{name}{}", TRANSITIONS.name),
+                            TRANSITIONS.type_name.to_owned(),
+                        )]
                     }
                     _ => Vec::new(),
                 }

@@ -22,6 +22,8 @@ pub struct PathError {
 pub struct Hop {
     pub field: usize,
     pub index: Option<usize>,
+    /// The index was negative, so 0 is the last element.
+    pub from_end: bool,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -112,10 +114,15 @@ impl Hop {
         let Value::Message(fields) = message else {
             return None;
         };
+        let place = |index: usize, length: usize| {
+            if self.from_end { length.checked_sub(index + 1) } else { Some(index) }
+        };
         match (fields.get(self.field)?, self.index) {
             (value, None) => Some(value),
-            (Value::List(items), Some(index)) => items.get(index),
-            (Value::Bytes(bytes), Some(index)) => Some(&BYTES[usize::from(*bytes.get(index)?)]),
+            (Value::List(items), Some(index)) => items.get(place(index, items.len())?),
+            (Value::Bytes(bytes), Some(index)) => {
+                Some(&BYTES[usize::from(*bytes.get(place(index, bytes.len())?)?)])
+            }
             _ => None,
         }
     }
@@ -140,17 +147,19 @@ fn read_hop<'t>(ty: &'t MessageType, segment: &str) -> Result<(Hop, &'t Field), 
     let (name, index) = match segment.split_once('[') {
         None => (segment, None),
         Some((name, rest)) => {
-            let index = rest.strip_suffix(']').and_then(|digits| digits.parse().ok());
+            let index = rest.strip_suffix(']').and_then(|digits| digits.parse::<isize>().ok());
             let advice = || format!("write `{name}[0]` for one element, or `{name}` for all");
             (name, Some(index.ok_or_else(advice)?))
         }
     };
+    let from_end = index.is_some_and(isize::is_negative);
+    let index = index.map(|index| index.unsigned_abs() - usize::from(from_end));
     let (place, field) = ty.field(name).ok_or_else(|| no_such_field(ty, name))?;
     match (field.shape, index) {
         (Shape::Single, Some(_)) => Err(format!("`{name}` is not an array; drop the index")),
         (Shape::Array(size) | Shape::Sequence(Some(size)), Some(index)) if index >= size => {
             Err(format!("the last index of `{name}` is {}", size.saturating_sub(1)))
         }
-        _ => Ok((Hop { field: place, index }, field)),
+        _ => Ok((Hop { field: place, index, from_end }, field)),
     }
 }

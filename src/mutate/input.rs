@@ -92,9 +92,13 @@ impl Input {
         let free = FieldSpec::default();
         let mut paths = Vec::new();
         for (path, field) in spec.fields.iter().flatten() {
-            let path = FieldPath::parse(&port.ty, &port.ty.spell_out(path))
-                .map_err(|e| InputError::Path(path.clone(), e))?;
-            paths.push((path, field.as_ref().unwrap_or(&free)));
+            let refusal = |error| InputError::Path(path.clone(), error);
+            let parsed = FieldPath::parse(&port.ty, &port.ty.spell_out(path)).map_err(refusal)?;
+            if parsed.hops().iter().any(|hop| hop.from_end) {
+                let problem = "only a signal may count from the end".to_owned();
+                return Err(refusal(PathError { path: path.clone(), problem }));
+            }
+            paths.push((parsed, field.as_ref().unwrap_or(&free)));
         }
         let slots: Vec<Slot> = paths.iter().map(|(path, field)| (path.hops(), *field)).collect();
         let mut part = Part::of_message(&port.ty, &slots, spec.fields.is_none().then_some(&free))

@@ -99,7 +99,8 @@ impl Number {
 
     fn list_specials(&mut self, spec: &FieldSpec) {
         let limits = || spec.limits.iter().copied().chain(spec.max).chain(spec.min);
-        let mut telling: Vec<Value> = limits().map(|limit| self.value(limit)).collect();
+        let first = spec.beyond.iter().copied().chain(limits());
+        let mut telling: Vec<Value> = first.map(|x| self.value(x)).collect();
         let mut others = Vec::new();
         if self.primitive.is_float() {
             telling.extend(TELLING_FLOATS.into_iter().chain([self.max]).map(|x| self.value(x)));

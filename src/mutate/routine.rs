@@ -9,6 +9,9 @@ use crate::interface::{Description, absolute};
 use crate::message::{Registry, nearest};
 use crate::profile::{Profile, ProfileError};
 
+/// How many sentences are drawn in search of one that uses an input.
+const MOST_DRAWS: usize = 64;
+
 pub struct Routine {
     orders: Language,
     /// The profile's own, by the word for each. Any other word is the name of an input.
@@ -78,6 +81,31 @@ impl Routine {
 
     pub(super) fn fresh(&self, composer: &Composer, random: &mut Random) -> Vec<Beat> {
         self.beats(&self.orders.sentence(random), composer, random)
+    }
+
+    /// A sentence that has `beat` in place of one of its input's own steps, if the grammar has one.
+    pub fn around(
+        &self,
+        beat: &Beat,
+        composer: &Composer,
+        random: &mut Random,
+    ) -> Option<Vec<Beat>> {
+        let is_it =
+            |word: &str| absolute(word) == beat.step.port.name && !self.steps.contains_key(word);
+        if !self.orders.words().into_iter().any(is_it) {
+            return None;
+        }
+        let (order, place) = (0..MOST_DRAWS).find_map(|_| {
+            let order = self.orders.sentence(random);
+            let words = Vec::from_iter(order.split_whitespace());
+            let place = words.iter().position(|word| is_it(word));
+            place.filter(|_| words.len() <= composer.room()).map(|place| (order, place))
+        })?;
+        let words = order.split_whitespace().enumerate();
+        let beats = words.filter_map(|(at, word)| {
+            if at == place { Some(beat.clone()) } else { self.beat(word, composer, random) }
+        });
+        Some(beats.collect())
     }
 
     fn word<'a>(&'a self, step: &'a Step) -> &'a str {

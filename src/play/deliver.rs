@@ -24,7 +24,8 @@ const ANY_GOAL: [u8; 16] = [0; 16];
 pub struct Touched {
     actions: BTreeSet<String>,
     pub parameters: BTreeSet<String>,
-    nodes: BTreeSet<String>,
+    /// Managed nodes, with the state that each was last seen in.
+    pub nodes: BTreeMap<String, u8>,
     /// Which list of an order was played last, and how many of its steps were reached.
     pub list: usize,
     pub steps: usize,
@@ -205,10 +206,11 @@ impl Player<'_> {
 
     /// Asks only for transitions that are valid in the node's present state, and says whether it arrived.
     fn take_to(&mut self, node: &str, wanted: u8, patience: Patience) -> Result<bool, PlayError> {
-        self.touched.nodes.insert(node.to_owned());
         let service = Standard::CHANGE_STATE.of(node);
         for _ in lifecycle::STATES {
             let state = self.state_of(node, patience)?;
+            self.touched.nodes.insert(node.to_owned(), state);
+            self.record_state(node, state, self.now_ns())?;
             let Some(id) = lifecycle::transition(state, wanted) else {
                 return Ok(state == wanted);
             };
@@ -241,7 +243,7 @@ impl Player<'_> {
     pub fn restore(&mut self) -> Result<bool, PlayError> {
         let script = Arc::clone(&self.script);
         let mut restored = self.cancel_goals()? & self.restore_parameters()?;
-        for node in self.touched.nodes.clone() {
+        for node in self.touched.nodes.clone().into_keys() {
             let state = script.robot.nodes.get(&node).map_or(0, |facts| facts.state);
             restored &= self.take_to(&node, state, Patience::Fuzzing)?;
         }

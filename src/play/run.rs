@@ -92,6 +92,11 @@ impl Player<'_> {
         if audience.topics.iter().any(|topic| topic == PARAMETER_EVENTS.name) {
             self.record_parameters()?;
         }
+        let script = Arc::clone(&self.script);
+        for (node, facts) in script.robot.nodes.iter().filter(|(_, facts)| facts.state != 0) {
+            let state = self.touched.nodes.get(node).unwrap_or(&facts.state);
+            self.record_state(node, *state, self.link.start_ns)?;
+        }
         let played = self
             .perform(case, Patience::Fuzzing)
             .and_then(|()| self.watch(least_ns, most_ns, patience_ns));

@@ -1,14 +1,18 @@
-//! Sets parameters, and puts their values and each attempt to change one into the recording.
+//! Sets parameters, and records their values, each attempt to change one, and lifecycle states.
 
 use std::collections::BTreeMap;
 
 use super::PlayError;
 use super::deliver::Patience;
 use super::player::Player;
-use crate::case::parameter;
+use crate::case::{lifecycle, parameter};
 use crate::interface::{PARAMETER_TYPE, Standard, split_parameter};
 use crate::message::{Plain, Value, to_plain};
-use crate::trace::{PARAMETER_EVENTS, SETTINGS};
+use crate::mutate::size;
+use crate::trace::{Annotation, PARAMETER_EVENTS, SETTINGS, TRANSITIONS};
+
+/// In numbers and characters. It keeps a robot's description out of every recording.
+const LONGEST_VALUE: usize = 1_000;
 
 fn text(text: impl ToString) -> Plain {
     Plain::Text(text.to_string())
@@ -79,10 +83,17 @@ impl Player<'_> {
             .parameters
             .iter()
             .map(|(name, known)| (name.as_str(), changed.get(name).unwrap_or(&known.value)));
-        let numeric = all.filter(|(_, value)| {
-            parameter::field(value).is_some_and(|field| !field.starts_with("string"))
-        });
-        self.record_values("new_parameters", numeric, self.link.start_ns)
+        let brief = all.filter(|(_, value)| size(value) <= LONGEST_VALUE);
+        self.record_values("new_parameters", brief, self.link.start_ns)
+    }
+
+    /// As the event that a managed node publishes.
+    pub fn record_state(&mut self, node: &str, state: u8, now_ns: i64) -> Result<(), PlayError> {
+        let label = text(lifecycle::label(state).unwrap_or_default());
+        let state = Plain::map([("id", Plain::Int(state.into())), ("label", label)]);
+        let name = format!("{node}{}", TRANSITIONS.name);
+        let channel = Annotation { name: &name, ..TRANSITIONS };
+        self.link.annotate(channel, &Plain::map([("goal_state", state)]), now_ns)
     }
 
     /// As the events that ROS itself would publish, so that a rule reads a case and a bag alike.

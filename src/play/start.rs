@@ -87,6 +87,20 @@ impl Player<'_> {
         Err(PlayError::Late(format!("answer {service}")))
     }
 
+    /// Those that are there, and those that are due. Says whether there was any.
+    fn greet_nodes(&mut self, is_due: impl Fn(&str) -> bool) -> Result<bool, PlayError> {
+        let (script, mut greeted) = (Arc::clone(&self.script), false);
+        for node in script.responsive_nodes() {
+            let service = Standard::GET_PARAMETERS.of(node);
+            let patience = if is_due(node) { NODE_TIME } else { Duration::ZERO };
+            if self.wait_until(patience, |player| player.link.can_call(&service))? {
+                self.greet(&service)?;
+                greeted = true;
+            }
+        }
+        Ok(greeted)
+    }
+
     /// Waits until the link reaches all that the robot had when it was described, or only the
     /// part of it that is there `before_prelude`.
     pub fn await_interfaces(
@@ -114,13 +128,14 @@ impl Player<'_> {
         self.wake()?;
         self.await_interfaces(limit, true)?;
         self.guard()?;
-        let mut greeted = false;
-        for service in script.responsive_nodes().map(|node| Standard::GET_PARAMETERS.of(node)) {
-            if self.wait_until(NODE_TIME, |player| player.link.can_call(&service))? {
-                self.greet(&service)?;
-                greeted = true;
-            }
-        }
+        // A node that the prelude is yet to start is not waited for.
+        let has_prelude = !script.prelude.steps.is_empty();
+        let first = script.prelude.steps.first().map(|step| &step.port);
+        let is_due = |node: &str| {
+            let mut ends = script.core.interfaces.iter();
+            first.is_none_or(|port| ends.any(|end| end.node == node && end.name == port.name))
+        };
+        let greeted = self.greet_nodes(is_due)?;
         // Failing that, a call that may be repeated. Neither is a guess: the profile names it.
         let resets =
             script.reset.steps.iter().filter(|_| self.stage.profile.target.reset.is_some());
@@ -133,6 +148,9 @@ impl Player<'_> {
         self.take_clock(limit)?;
         self.perform(&script.prelude, Patience::Fixed(limit))?;
         self.await_interfaces(limit, false)?;
+        if has_prelude {
+            self.greet_nodes(|_| true)?;
+        }
         self.await_signs(Instant::now() + limit)?;
         self.forget_changes();
         self.process.iter_mut().for_each(|process| process.mark_ready());

@@ -44,6 +44,9 @@ pub struct FieldSpec {
     pub non_finite: bool,
     /// The rule of the profile's grammar that this text mostly follows.
     pub grammar: Option<String>,
+    /// Just outside a parameter's declared range.
+    #[serde(skip)]
+    pub beyond: Vec<f64>,
     #[serde(skip)]
     pub language: Option<Language>,
 }

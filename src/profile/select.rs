@@ -259,9 +259,11 @@ fn expand(spec: &InputSpec, port: &Port, robot: &Description) -> Result<InputSpe
     let mut field: FieldSpec = given.unwrap_or_default();
     let name = match (port.kind, robot.parameters.get(&port.name)) {
         (StepKind::Set, Some(known)) => {
-            field
-                .limits
-                .extend(known.range.into_iter().flatten().filter(|limit| limit.is_finite()));
+            let ends = known.range.into_iter().flatten().zip([-1.0, 1.0]);
+            for (limit, outward) in ends.filter(|(limit, _)| limit.is_finite()) {
+                field.limits.push(limit);
+                field.beyond.insert(0, limit + outward * (limit.abs() / 10.0).max(1.0));
+            }
             // Every message starts from a seed, and takes the parameter's type from it.
             let free = field.min.or(field.max).is_none() && field.choices.is_empty();
             let blank = Value::Message(known.value.members()[..1].to_vec());

@@ -66,7 +66,7 @@ pub fn check(
     }
 
     let begin = || {
-        let mut reading = judge.begin();
+        let mut reading = judge.begin(bag.start_ns());
         let mut lanes = vec![None; bag.topics().len()];
         for entry in &roster.entries {
             lanes[entry.topic] = match &entry.ty {

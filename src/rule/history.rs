@@ -12,7 +12,12 @@ use super::window::folds;
 pub fn rate(of: &Series, stamps_ns: &[i64], over_ns: i64) -> Series {
     let stamped_ns = |then: usize, now: usize| {
         let (&then_ns, &now_ns) = (stamps_ns.get(then)?, stamps_ns.get(now)?);
-        (0 < then_ns && then_ns < now_ns).then(|| now_ns - then_ns)
+        // A stamp that its neighbour has too was copied from somewhere, and dates neither.
+        let is_own = |at: usize| {
+            let neighbours = [at.wrapping_sub(1), at + 1];
+            neighbours.iter().all(|&other| stamps_ns.get(other) != stamps_ns.get(at))
+        };
+        (0 < then_ns && then_ns < now_ns && is_own(then) && is_own(now)).then(|| now_ns - then_ns)
     };
     let mut series = Series::new(of.single);
     let mut old = 0;

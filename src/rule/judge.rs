@@ -108,13 +108,13 @@ impl Judge {
         rulings
     }
 
-    /// Starts on a recording that comes a message at a time.
-    pub fn begin(&self) -> Reading<'_> {
-        Reading::new(self)
+    /// Starts on a recording that comes a message at a time, and began with the robot's clock at `start_ns`.
+    pub fn begin(&self, start_ns: i64) -> Reading<'_> {
+        Reading::new(self, start_ns)
     }
 
     fn read<'a>(&'a self, recording: &'a Recording) -> Reading<'a> {
-        let mut reading = self.begin();
+        let mut reading = self.begin(recording.start_ns);
         // A topic has two channels when both the case and the robot publish on it.
         let mut channels: Vec<&Channel> = recording.channels.iter().collect();
         channels.sort_by_key(|channel| bare(&channel.name));

@@ -18,6 +18,8 @@ pub struct Signal {
     /// What the profile's expressions ask of it.
     pub needs: BTreeSet<Need>,
     source: Source,
+    /// The signal is 1 while its source has this text, and otherwise 0.
+    text: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,10 +54,12 @@ struct Parameter {
 }
 
 impl Signal {
-    /// Reads `/topic`, `/topic.field.path` or `/node:parameter`. The name of a topic or a node has
+    /// Reads `/topic`, `/topic.field.path` or `/node:parameter`, and perhaps `== TEXT`. The name of a topic or a node has
     /// neither a dot nor a colon, so the first of those ends it.
     pub fn parse(name: &str, text: &str) -> Result<Self, Problem> {
         let malformed = || Problem::BadSource(text.to_owned());
+        let (text, wanted) = text.split_once("==").map_or((text, None), |(a, b)| (a, Some(b)));
+        let wanted = wanted.map(|wanted| wanted.trim().trim_matches(['"', '\'']).to_owned());
         let bare = text.trim().trim_start_matches('/');
         let (owner, rest) = bare.split_at(bare.find(['.', ':']).unwrap_or(bare.len()));
         if owner.is_empty() || owner.contains(char::is_whitespace) || rest.len() == 1 {
@@ -69,7 +73,7 @@ impl Signal {
             }
             None => (owner, Source::field(rest.get(1..).unwrap_or_default())),
         };
-        Ok(Self { name: name.into(), topic, needs: BTreeSet::new(), source })
+        Ok(Self { name: name.into(), topic, needs: BTreeSet::new(), source, text: wanted })
     }
 
     /// Puts in the wrapper that its path leaves out, if `ty` has one.

@@ -106,7 +106,8 @@ impl Sweep {
         let queue = &mut self.queues[index];
         let due = |trial: &Trial| trial.pass == pass && trial.is_playable(composer);
         let beats = if !composer.packs() || pass == Pass::Alone {
-            alone(&queue.remove(queue.iter().position(due)?), composer, random)
+            let trial = queue.remove(queue.iter().position(due)?);
+            in_order(&trial, composer, random).unwrap_or_else(|| alone(&trial, composer, random))
         } else if index == 0 {
             side_by_side(queue, due, composer, random)
         } else {
@@ -114,6 +115,13 @@ impl Sweep {
         };
         Some(composer.lay_out(beats))
     }
+}
+
+/// The special where the profile's grammar has its input, since it may do nothing elsewhere.
+fn in_order(trial: &Trial, composer: &Composer, random: &mut Random) -> Option<Vec<Beat>> {
+    let routine = composer.routine.as_ref()?;
+    let step = trial.input.special_step(&trial.special, &trial.input.plain(random), random);
+    routine.around(&composer.held(step.into(), trial.dwell_ns), composer, random)
 }
 
 /// The special in an otherwise plain message, which makes the clearest finding.

@@ -55,7 +55,7 @@ fn protocol(link: &str) -> [u8; 32] {
     protocol
 }
 
-/// Whether that socket of another process is tied to the loopback device, as `src/fence` does.
+/// Whether that socket of another process is tied to the loopback device, as `src/preload` does.
 fn is_fenced(pid: i32, fd: i32) -> bool {
     // SAFETY: each call gives a new descriptor, or -1.
     let owned = |fd: libc::c_long| (fd >= 0).then(|| unsafe { OwnedFd::from_raw_fd(fd as i32) });

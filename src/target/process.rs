@@ -108,10 +108,9 @@ impl Launch<'_> {
             self.target.env().find(|(name, _)| *name == "LD_PRELOAD").map(|(_, list)| list.into());
         // The robot's own stay first, as a sanitizer's runtime must.
         let mut preloaded = own.or_else(|| std::env::var_os("LD_PRELOAD")).unwrap_or_default();
-        let fence =
-            installed::preloadable("librobofuzz_fence.so").filter(|_| !self.target.hardware);
+        let ours = installed::preloadable("librobofuzz_preload.so").filter(|_| !self.target.hardware);
         let (warp, dial) = self.warp.and_then(Warp::environment).unzip();
-        for library in fence.into_iter().chain(warp) {
+        for library in ours.into_iter().chain(warp) {
             preloaded.extend([" ".into(), OsString::from(library)]);
         }
         keeper.env(PRELOAD, preloaded).envs(dial);

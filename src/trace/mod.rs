@@ -2,8 +2,8 @@
 
 /// A channel that the bridge writes itself.
 #[derive(Debug, Clone, Copy)]
-pub struct Annotation {
-    pub name: &'static str,
+pub struct Annotation<'a> {
+    pub name: &'a str,
     pub type_name: &'static str,
 }
 
@@ -13,6 +13,11 @@ pub const SETTINGS: Annotation =
 /// Each parameter's value at the start, and after each step that set it.
 pub const PARAMETER_EVENTS: Annotation =
     Annotation { name: "/parameter_events", type_name: "rcl_interfaces/msg/ParameterEvent" };
+/// After a managed node's name: its state at the start, and after each step that changed it.
+pub const TRANSITIONS: Annotation =
+    Annotation { name: "/transition_event", type_name: "lifecycle_msgs/msg/TransitionEvent" };
+/// In a crash's subject, after a colon, it begins the function in which a process met a fault.
+pub const STACK_SITE: &str = "in ";
 /// The id of the trace of the robot at rest, which comes before the first case.
 pub const AT_REST: u64 = 0;
 

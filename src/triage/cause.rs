@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::Symptom;
-use crate::case::{Chain, Step};
+use crate::case::{Chain, Step, StepKind};
 use crate::finding::{Hostility, Threshold};
 use crate::mutate::{Input, Strain};
 
@@ -24,6 +24,12 @@ enum Part {
 
 fn input<'a>(inputs: &'a [Arc<Input>], step: &Step) -> Option<&'a Input> {
     inputs.iter().find(|input| input.port == step.port).map(Arc::as_ref)
+}
+
+/// Parameters that differ only by a number at their end, such as `alpha1` and `alpha2`, count as one input.
+fn name(step: &Step) -> &str {
+    let is_number = |c: char| step.port.kind == StepKind::Set && c.is_ascii_digit();
+    step.port.name.trim_end_matches(is_number)
 }
 
 impl Part {
@@ -59,8 +65,8 @@ impl Part {
 impl Cause {
     pub fn of(symptom: &Symptom, chain: &Chain, inputs: &[Arc<Input>]) -> Self {
         let mut parts = BTreeMap::new();
-        for step in chain.steps().filter(|_| !symptom.is_collective()) {
-            let part = parts.entry(step.port.name.clone()).or_insert(Part::Fields(BTreeSet::new()));
+        for step in chain.steps().filter(|_| !symptom.is_one_bug()) {
+            let part = parts.entry(name(step).to_owned()).or_insert(Part::Fields(BTreeSet::new()));
             // A place in the source says more than the values that happened to reach it.
             if !symptom.has_site() {
                 part.join(Part::of(step, inputs));
@@ -93,15 +99,15 @@ impl Cause {
         threshold: Option<&Threshold>,
         inputs: &[Arc<Input>],
     ) -> bool {
-        self.0.keys().all(|name| {
-            chain.steps().any(|step| step.port.name == *name && self.has(step, threshold, inputs))
+        self.0.keys().all(|own| {
+            chain.steps().any(|step| name(step) == own && self.has(step, threshold, inputs))
         })
     }
 
     /// Whether `step` could play its input's part in this cause.
     pub fn has(&self, step: &Step, threshold: Option<&Threshold>, inputs: &[Arc<Input>]) -> bool {
-        let Some(Part::Fields(fields)) = self.0.get(&step.port.name) else {
-            return self.0.get(&step.port.name) == Some(&Part::of(step, inputs));
+        let Some(Part::Fields(fields)) = self.0.get(name(step)) else {
+            return self.0.get(name(step)) == Some(&Part::of(step, inputs));
         };
         let differences = input(inputs, step).map(|input| input.differences(&step.value));
         let far_enough = |x: f64| {

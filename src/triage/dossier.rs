@@ -28,6 +28,12 @@ pub struct Closed {
     cause: Option<Cause>,
 }
 
+impl Closed {
+    fn is_shrunk(&self) -> bool {
+        self.suspect.caveat.is_none()
+    }
+}
+
 #[derive(Default)]
 pub struct Dossier {
     pub closed: Vec<Closed>,
@@ -91,6 +97,7 @@ impl Dossier {
         &mut self,
         mut suspect: Suspect,
         cause: Option<Cause>,
+        inputs: &[Arc<Input>],
         news: &mut Vec<Suspect>,
     ) -> bool {
         suspect.closed = true;
@@ -100,7 +107,7 @@ impl Dossier {
         // A case that is not fully shrunk has more in it than its cause.
         let is_vague = cause.is_none() || suspect.caveat.is_some();
         let covers = |known: &Closed| match (&known.cause, &cause) {
-            (Some(known), Some(cause)) => is_vague || known.is_within(cause),
+            (Some(other), Some(cause)) => is_vague || known.is_shrunk() && other.is_within(cause),
             (_, cause) => cause.is_none(),
         };
         let same = self.closed.iter().position(covers);
@@ -115,7 +122,10 @@ impl Dossier {
             return false;
         }
         let is_outdone = |known: &mut Closed| match (&known.cause, &cause) {
-            (Some(other), Some(cause)) => cause.is_within(other),
+            (Some(other), Some(cause)) => {
+                cause.is_within(other)
+                    || !known.is_shrunk() && cause.explains(&known.suspect.chain, None, inputs)
+            }
             (other, _) => other.is_none(),
         };
         for Closed { suspect: other, .. } in self.closed.extract_if(.., is_outdone) {

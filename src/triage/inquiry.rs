@@ -18,6 +18,8 @@ const PROOFS: usize = 5;
 const MISS_CHANCE: f64 = 0.05;
 const MOST_TRIES: usize = 10;
 const RACE_TRIES: usize = 4;
+/// To see whether a crash keeps to one function.
+const SITE_PLAYS: usize = 3;
 
 pub struct Brief {
     pub suspect: Suspect,
@@ -66,7 +68,17 @@ impl Inquiry<'_> {
     }
 
     fn failed(&self, score: &Score) -> bool {
-        score.symptoms().any(|symptom| symptom == self.suspect.symptom)
+        score.rulings.iter().any(|ruling| self.suspect.symptom.is_shown_by(ruling))
+    }
+
+    /// A case that dies in another function each time is known by its death alone.
+    fn widen(&mut self, score: &Score) {
+        if let Some(anywhere) = self.suspect.symptom.anywhere()
+            && !self.failed(score)
+            && score.rulings.iter().any(|ruling| anywhere.is_shown_by(ruling))
+        {
+            self.suspect.symptom = anywhere;
+        }
     }
 
     /// `chain` is the one to report, and `score` its failure on a fresh robot.
@@ -83,7 +95,8 @@ impl Inquiry<'_> {
     fn confirm(&mut self, attempts: &[Chain]) -> Result<bool, Late> {
         for (index, chain) in attempts.iter().enumerate() {
             let score = self.bench.once(self.order(chain, true), Urgency::Confirming)?;
-            if self.failed(&score) {
+            self.widen(&score);
+if self.failed(&score) {
                 let replays = attempts[..=index].iter().filter(|other| *other == chain).count();
                 self.fresh = !chain.history.is_empty();
                 // A race that showed at the first replay still takes luck.
@@ -95,7 +108,7 @@ impl Inquiry<'_> {
             }
             // An oracle that has left says nothing, and that is no acquittal.
             let suspect = &mut self.suspect;
-            if score.rulings.iter().any(|ruling| ruling.rule == suspect.symptom.rule) {
+            if score.outcome(&suspect.symptom.rule).is_some() {
                 suspect.replays += 1;
                 suspect.caveat = Some("no replay showed it again".to_owned());
                 if suspect.standing == Standing::Untried {
@@ -140,6 +153,11 @@ impl Inquiry<'_> {
     /// Shrinks on the hope that a reset is as good as a restart and that the robot repeats itself,
     /// and again with more care if the proof shows otherwise.
     fn refine(&mut self) -> Result<(), Late> {
+        if self.suspect.symptom.anywhere().is_some() {
+            let order = self.order(&self.suspect.chain, true);
+            let scores = self.bench.play(order, SITE_PLAYS, Urgency::Proving)?;
+            scores.iter().for_each(|score| self.widen(score));
+        }
         let (first, inputs) = (self.suspect.clone(), self.inputs);
         let rule = &*first.symptom.rule;
         let manner =

@@ -188,7 +188,7 @@ impl Triage {
             is_reproduced.then(|| Cause::of(&suspect.symptom, &suspect.chain, &self.inputs));
         let dossier = self.dossiers.entry(suspect.symptom.clone()).or_default();
         // A long case may have a second bug hidden behind the first.
-        if dossier.close(suspect.clone(), cause, &mut self.news)
+        if dossier.close(suspect.clone(), cause, &self.inputs, &mut self.news)
             && let Some(chain) = first.and_then(|first| dossier.remainder(first, &self.inputs))
         {
             self.suspects += 1;

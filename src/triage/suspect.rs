@@ -3,6 +3,7 @@
 use crate::case::{Chain, SECOND_NS};
 use crate::finding::{Hostility, Threshold};
 use crate::rule::{AT_REST, Outcome, Ruling, UNCHECKED_RANGES};
+use crate::trace::STACK_SITE;
 
 /// How a failure shows.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,6 +33,18 @@ impl Symptom {
         self.is_evident() && self.subject.contains(": ")
     }
 
+    /// A fault without the function that it happened in. Damaged memory shows in a new one each time.
+    pub fn anywhere(&self) -> Option<Self> {
+        let (death, site) = self.subject.split_once(": ").filter(|_| self.rule == "crash")?;
+        site.starts_with(STACK_SITE)
+            .then(|| Self { rule: self.rule.clone(), subject: death.to_owned() })
+    }
+
+    pub fn is_shown_by(&self, ruling: &Ruling) -> bool {
+        Self::of(ruling)
+            .is_some_and(|shown| shown == *self || shown.anywhere().as_ref() == Some(self))
+    }
+
     /// `chain` as it is played: a sanitizer looks up its symbols before it prints anything.
     pub fn watched(&self, chain: &Chain) -> Chain {
         let least_ns = if self.rule == "sanitizer" { SECOND_NS } else { 0 };
@@ -45,6 +58,11 @@ impl Symptom {
     /// It is one finding whichever inputs show it, and the finding lists them.
     pub fn is_collective(&self) -> bool {
         self.rule == "parameters" && self.subject.ends_with(UNCHECKED_RANGES)
+    }
+
+    /// Whichever inputs show it. A sanitizer names the very line that is at fault.
+    pub fn is_one_bug(&self) -> bool {
+        self.is_collective() || self.rule == "sanitizer" && self.has_site()
     }
 
     pub fn is_at_rest(&self) -> bool {

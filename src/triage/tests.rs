@@ -23,6 +23,15 @@ fn numbers<'a>(case: &'a Case, path: &'a str) -> impl Iterator<Item = f64> {
 
 /// The suspects that stand at the end, how many cases failed, and how long settling took.
 fn campaign(seed: u64, rule: &str, robot: Robot) -> (Vec<Suspect>, u64, Duration) {
+    campaign_with(seed, rule, &mut |case, state| robot(case, state).then(String::new))
+}
+
+/// `robot` gives the subject of a failure.
+fn campaign_with(
+    seed: u64,
+    rule: &str,
+    robot: &mut dyn FnMut(&Case, &mut f64) -> Option<String>,
+) -> (Vec<Suspect>, u64, Duration) {
     let lab = Lab::default()
         .topic("/cmd_vel", "geometry_msgs/msg/Twist")
         .service("/boost", "std_srvs/srv/Empty");
@@ -35,9 +44,10 @@ fn campaign(seed: u64, rule: &str, robot: Robot) -> (Vec<Suspect>, u64, Duration
         Composer { inputs, timing, ill_typed: false, routine: None },
         &mut Random::seed_from_u64(seed),
     );
-    let score = |case_id, chain: Chain, played, failed| {
+    let score = |case_id, chain: Chain, played, failed: Option<String>| {
+        let outcome = if failed.is_some() { Outcome::Fail } else { Outcome::Pass };
         let rulings =
-            vec![Ruling::new(rule, if failed { Outcome::Fail } else { Outcome::Pass }, "")];
+            vec![Ruling { subject: failed.unwrap_or_default(), ..Ruling::new(rule, outcome, "") }];
         Score {
             case_id,
             cases: case_id,
@@ -53,7 +63,7 @@ fn campaign(seed: u64, rule: &str, robot: Robot) -> (Vec<Suspect>, u64, Duration
         if case_id <= 1_500 {
             let case = composer.fresh(random);
             let failed = robot(&case, &mut explorer);
-            (failures, explored) = (failures + u64::from(failed), now);
+            (failures, explored) = (failures + u64::from(failed.is_some()), now);
             triage.hear(score(case_id, case.into(), case_id - 1, failed), now);
         } else {
             triage.settle(now);
@@ -63,7 +73,7 @@ fn campaign(seed: u64, rule: &str, robot: Robot) -> (Vec<Suspect>, u64, Duration
         now += TRIAL_TIME;
         if let Some((id, Order { chain, after, fresh, .. })) = trial {
             bench = if fresh { 0.0 } else { bench };
-            let failed = chain.cases().chain(&after).fold(false, |_, case| robot(case, &mut bench));
+            let failed = chain.cases().chain(&after).fold(None, |_, case| robot(case, &mut bench));
             triage.hear(score(id, chain, u64::from(!fresh), failed), now);
         }
         suspects
@@ -170,4 +180,20 @@ fn settling_keeps_to_its_time_when_nothing_can_be_simplified_with_certainty() {
             && luck.random_bool(0.4)
     });
     assert!(!suspects.is_empty() && settling <= Duration::from_secs(31), "{settling:?}");
+}
+
+#[test]
+fn faults_in_two_functions_are_two_findings_and_one_that_wanders_is_one() {
+    let fault = |function: &str| format!("base was killed by SIGSEGV: in {function}");
+    let (suspects, ..) = campaign_with(1, "crash", &mut |case, _| {
+        let speed = numbers(case, "linear.x").find(|x| x.abs() > 0.5)?;
+        Some(fault(if speed > 0.0 { "drive" } else { "reverse" }))
+    });
+    assert_eq!(causes(&suspects).len(), 2);
+    let mut plays = 0;
+    let (suspects, ..) = campaign_with(1, "crash", &mut |case, _| {
+        plays += 1;
+        numbers(case, "linear.x").any(|x| x > 0.5).then(|| fault(&format!("f{}", plays % 1009 % 7)))
+    });
+    assert_eq!(causes(&suspects), ["publish /cmd_vel with linear.x = 1"]);
 }

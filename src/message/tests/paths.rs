@@ -29,9 +29,11 @@ fn an_indexed_path_reaches_one_value() {
     let sample = value(&parse(ROUTE), SAMPLE);
     let deep = path("points[0].positions[1]");
     assert!(deep.is_single());
-    assert_eq!(deep.hops()[1], Hop { field: 1, index: Some(1) });
+    assert_eq!(deep.hops()[1], Hop { field: 1, index: Some(1), from_end: false });
     assert_eq!(deep.get(&sample), Some(&Value::F64(3.0)));
     assert_eq!(path("data[1]").get(&sample), Some(&Value::Uint(8)));
+    assert_eq!(path("data[-1]").get(&sample), Some(&Value::Uint(8)));
+    assert_eq!(path("data[-3]").get(&sample), None);
     assert_eq!(path("data[2]").get(&sample), None);
     assert_eq!(path("points.y").get(&sample), None);
 }
@@ -44,7 +46,8 @@ fn a_wrong_path_says_what_to_write() {
     refused("speed[0]", "not an array");
     refused("speed.x", "has no fields");
     refused("pair[2]", "the last index of `pair` is 1");
-    refused("pair[-1]", "write `pair[0]`");
+    refused("pair[-3]", "the last index of `pair` is 1");
+    refused("pair[x]", "write `pair[0]`");
     refused("", "its fields are");
 }
 

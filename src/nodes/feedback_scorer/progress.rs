@@ -206,7 +206,12 @@ impl<'a> Progress<'a> {
                 say(format_args!("  the feedback {name} never had a value"));
             }
             if summary.undelivered > 0 {
-                say(format_args!("  {} messages found nobody listening", summary.undelivered));
+                let deaf = summary.inputs.iter().filter(|input| input.undelivered > 0);
+                let names = Vec::from_iter(deaf.map(|input| &*input.name)).join(", ");
+                say(format_args!(
+                    "  {} steps found nobody listening on {names}",
+                    summary.undelivered
+                ));
             }
             say(format_args!("results are in {}", self.context.campaign.folder.path().display()));
         }

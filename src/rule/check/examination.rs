@@ -49,8 +49,9 @@ pub struct Notes {
 }
 
 impl Examination {
-    pub(super) fn new(examiner: Examiner) -> Self {
-        Self { examiner, stations: Default::default(), excuses: Excuses::default(), missed: None }
+    pub(super) fn new(examiner: Examiner, start_ns: i64) -> Self {
+        let excuses = Excuses::since(start_ns);
+        Self { examiner, stations: Default::default(), excuses, missed: None }
     }
 
     /// Whether any check needs this channel. It studies the type, so ask once for each channel.

@@ -45,8 +45,8 @@ impl Examiner {
     }
 
     /// Begins on a new recording.
-    pub fn start(&self) -> Examination {
-        Examination::new(self.clone())
+    pub fn start(&self, start_ns: i64) -> Examination {
+        Examination::new(self.clone(), start_ns)
     }
 
     /// For each check that applied, one ruling, or a failure for each subject.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Topic;
-use super::stamps::Streams;
+use super::stamps::{Streams, TOLERANCE_NS};
 use crate::interface::CLOCK_TYPE;
 use crate::message::Value;
 
@@ -30,16 +30,23 @@ pub enum Excuse {
 
 #[derive(Default)]
 pub struct Excuses {
+    /// The robot's clock at the start of the recording.
+    start_ns: i64,
     /// When the robot may have been moved, in grains.
     teleports: BTreeSet<i64>,
     /// When it may have been reset, clock and all.
     resets: BTreeSet<i64>,
+    /// Those that did not tell the time at which they were sent.
     stamps_sent_ns: BTreeSet<i64>,
     /// When the case's own stamps first ran backwards.
     backwards_ns: Option<i64>,
 }
 
 impl Excuses {
+    pub fn since(start_ns: i64) -> Self {
+        Self { start_ns, ..Self::default() }
+    }
+
     pub fn cover(&self, excuse: Excuse, time_ns: i64) -> bool {
         // Both ways, since a response may be recorded after the effect of its call.
         let (grain, reach) = (time_ns / GRAIN_NS, SECOND_NS / GRAIN_NS);
@@ -104,7 +111,8 @@ impl Cause {
             let Some((latest_ns, stamp_ns)) = order.advance(stamped) else {
                 return;
             };
-            if excuses.stamps_sent_ns.len() < MOST_KEPT {
+            let is_off = stamp_ns.abs_diff(excuses.start_ns + time_ns) > TOLERANCE_NS as u64;
+            if is_off && excuses.stamps_sent_ns.len() < MOST_KEPT {
                 excuses.stamps_sent_ns.insert(stamp_ns);
             }
             if stamp_ns < latest_ns {

@@ -12,7 +12,7 @@ use crate::message::Value;
 pub const NAME: &str = "stamps";
 
 /// Two threads or two nodes that publish on one topic overtake each other by about this much.
-const TOLERANCE_NS: i64 = 50_000_000;
+pub const TOLERANCE_NS: i64 = 50_000_000;
 const MOST_STREAMS: usize = 4096;
 
 /// Their stamps are times to start at, or come from many nodes with nothing to tell them apart.

@@ -34,13 +34,13 @@ struct Lane<'a> {
 }
 
 impl<'a> Reading<'a> {
-    pub(super) fn new(judge: &'a Judge) -> Self {
+    pub(super) fn new(judge: &'a Judge, start_ns: i64) -> Self {
         Self {
             judge,
             lanes: Vec::new(),
             series: judge.taps.iter().map(Tap::empty_series).collect(),
             faults: vec![None; judge.taps.len()],
-            examination: judge.examiner.start(),
+            examination: judge.examiner.start(start_ns),
             scratch: Vec::new(),
         }
     }

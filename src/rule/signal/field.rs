@@ -39,6 +39,7 @@ pub struct FieldTap {
     /// The message's list of names, and the one that picks an element.
     joint: Option<(FieldPath, Value)>,
     fix_status: Option<FieldPath>,
+    text: Option<Value>,
 }
 
 impl FieldTap {
@@ -54,12 +55,20 @@ impl FieldTap {
         let (mut form, parts) = match &path {
             None => composite(ty, "", ty),
             Some(path) => match (path.element(), path.is_single()) {
+                (Element::Text { .. }, true) if signal.text.is_some() => {
+                    (Form::Number, vec![path.clone()])
+                }
                 (Element::Primitive(_), true) => (Form::Number, vec![path.clone()]),
                 (Element::Primitive(_), false) => (Form::Array, vec![path.clone()]),
                 (Element::Message(inner), true) => composite(ty, text, inner),
                 _ => (Form::Other, Vec::new()),
             },
         };
+        let is_text =
+            |path: &FieldPath| matches!(path.element(), Element::Text { .. }) && path.is_single();
+        if signal.text.is_some() && !path.as_ref().is_some_and(is_text) {
+            return Err(bad_field(format!("`{text}` is not one text; compare numbers in a rule")));
+        }
         let joint = joint.map(|joint| {
             let names = name_list(ty, text).filter(|_| form == Form::Array).ok_or_else(|| {
                 bad_field(format!(
@@ -75,6 +84,7 @@ impl FieldTap {
             form,
             parts,
             joint,
+            text: signal.text.clone().map(Value::Text),
             fix_status: below(ty, text, "status.status").filter(|_| form == Form::Fix),
         };
         let needs = |need| signal.needs.contains(&need);
@@ -102,6 +112,8 @@ impl FieldTap {
     /// drivers may share a topic, each with joints of its own.
     pub fn read(&self, message: &Value, out: &mut Vec<f64>) -> bool {
         for part in &self.parts {
+            let text = self.text.as_ref().zip(part.get(message));
+            out.extend(text.map(|(wanted, found)| f64::from(wanted == found)));
             let start = out.len();
             part.numbers(message, out);
             if matches!(part.element(), Element::Primitive(Primitive::F32)) {

@@ -26,18 +26,25 @@ pub struct ParameterTap {
     name: FieldPath,
     kind: FieldPath,
     values: Vec<(Value, FieldPath)>,
+    /// Where a text is, and the one that the signal asks about.
+    text: Option<(FieldPath, String)>,
 }
 
 impl ParameterTap {
     /// `None` if `event` is not the type of a parameter event.
-    pub(super) fn new(parameter: &Parameter, event: &MessageType) -> Option<Self> {
+    pub(super) fn new(
+        parameter: &Parameter,
+        text: Option<String>,
+        event: &MessageType,
+    ) -> Option<Self> {
         let Element::Message(entry) = &event.field("new_parameters")?.1.element else {
             return None;
         };
-        let path = |ty, text| FieldPath::parse(ty, text).ok();
+        let path = |ty, path| FieldPath::parse(ty, path).ok();
         let value = |&(kind, text)| Some((Value::Uint(kind), path(entry, text)?));
         Some(Self {
             parameter: parameter.clone(),
+            text: path(entry, "value.string_value").zip(text),
             node: path(event, "node")?,
             new: path(event, "new_parameters")?,
             changed: path(event, "changed_parameters")?,
@@ -66,6 +73,10 @@ impl ParameterTap {
                 self.values.iter().find(|(kind, _)| self.kind.get(entry) == Some(kind))?;
             Some((entry, path))
         });
+        if let Some(((path, wanted), entry)) = self.text.as_ref().zip(entry) {
+            out.push(f64::from(is_text(path.get(entry), wanted)));
+            return true;
+        }
         match value {
             Some((entry, path)) => {
                 path.numbers(entry, out);

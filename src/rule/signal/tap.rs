@@ -30,10 +30,13 @@ impl Tap {
                 return Err(Problem::NotAFix);
             }
             Source::Parameter(parameter) => {
-                let tap = ParameterTap::new(parameter, ty).ok_or_else(|| Problem::BadField {
-                    topic: signal.topic.clone(),
-                    reason: format!("{} is not rcl_interfaces/msg/ParameterEvent", ty.name),
-                })?;
+                let tap =
+                    ParameterTap::new(parameter, signal.text.clone(), ty).ok_or_else(|| {
+                        Problem::BadField {
+                            topic: signal.topic.clone(),
+                            reason: format!("{} is not rcl_interfaces/msg/ParameterEvent", ty.name),
+                        }
+                    })?;
                 Place::Parameter(Box::new(tap))
             }
         };

@@ -155,3 +155,17 @@ fn messages_are_counted_from_none_and_a_duration_is_its_seconds() {
     heard().expect(Pass, "always count(span) <= 2 and eventually count(span) == 2");
     assert_eq!(heard().expect(Pass, "always span >= 1").margin, 0.5);
 }
+
+#[test]
+fn a_text_is_one_where_it_is_as_the_signal_says() {
+    let frames = [(0, "{frame_id: odom}"), (100, "{frame_id: map}")];
+    let trace = ros(Trace::default(), "/h", "std_msgs/msg/Header", &frames)
+        .signal("in_odom", "/h.frame_id == 'odom'");
+    assert_eq!(
+        trace.evidence("always in_odom == 1"),
+        "in_odom == 1 did not hold at 0.10 s: in_odom was 0"
+    );
+    let events = [(0, "/base", "new", "type: 4, string_value: slow")];
+    parameter("/base:limits.speed == slow", &events).expect(Pass, "always limit == 1");
+    parameter("/base:limits.speed == fast", &events).expect(Fail, "always limit == 1");
+}

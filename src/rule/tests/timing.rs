@@ -242,3 +242,9 @@ fn no_function_slows_down_with_its_window() {
          and (rate(x, 1000s) > 0 until[500s, 2000s] age(x) < 1000s)",
     );
 }
+
+#[test]
+fn a_stamp_that_is_repeated_dates_no_sample() {
+    let samples = [(0, 1000, 0.0), (100, 1000, 0.1), (200, 1010, 0.2), (300, 1010, 0.3)];
+    stamped(&samples).expect(Pass, "always near(rate(x), 1, 1e-6)");
+}

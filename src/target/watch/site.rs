@@ -1,6 +1,10 @@
 //! Where a process failed, read from its last lines, in words that are equal for repeats.
 
+use cpp_demangle::{DemangleOptions, Symbol};
+
+use super::frame::is_own;
 use crate::target::program::file_name;
+use crate::trace::STACK_SITE;
 
 /// A traceback with more lines after it was caught, and the process went on.
 const LINES_AFTER_TRACEBACK: usize = 12;
@@ -22,8 +26,26 @@ pub fn find(lines: &[&str], code: i32) -> Option<Site> {
             .or_else(|| assertion(lines))
             .or_else(|| panic(lines))
             .or_else(|| corruption(lines)),
+        _ if code < 0 => stack(lines),
         _ => None,
     }
+}
+
+/// The robot's own innermost function on the stack that `preload/stack.c` prints. One that its file
+/// does not export is known by its offset.
+fn stack(lines: &[&str]) -> Option<Site> {
+    let start = lines.iter().rposition(|line| *line == "robofuzz: the stack at the crash")?;
+    let frame = pattern!(r"^(.+)\(([^()+]*)(\+0x[0-9a-f]+)\) ?\[0x[0-9a-f]+\]$");
+    let mut frames = lines[start..].iter().filter_map(|line| frame.captures(line));
+    let found = frames.find(|found| is_own(&found[1]))?;
+    let options = DemangleOptions::new().no_params().no_return_type();
+    let place = match Symbol::new(&found[2]).ok().and_then(|name| name.demangle(&options).ok()) {
+        Some(function) => function,
+        None if found[2].is_empty() => format!("{}{}", file_name(&found[1]), &found[3]),
+        None => found[2].to_owned(),
+    };
+    let key = format!("{STACK_SITE}{}", String::from_iter(place.chars().take(2 * MASKED_CHARS)));
+    Some(Site { text: key.clone(), key })
 }
 
 /// Python can take long to end after an exception. One that reached the top is the cause, however old.
@@ -111,7 +133,8 @@ fn corruption(lines: &[&str]) -> Option<Site> {
 pub fn mask(message: &str) -> String {
     // From the first quote to the last, because the text between may hold quotes of its own.
     let quoted = pattern!(r#"(^|\W)(?:['"`].*['"`]|\[.*\]|['"`].*)"#);
-    let number = pattern!(r"(?i)[-+]?\b(0x[0-9a-f]+|\d+(\.\d*)?(e[-+]?\d+)?|nan\b|inf(inity)?\b)");
+    let number =
+        pattern!(r"(?i)[-+]?\b(0x[0-9a-f]+|\d+(\.\d*)?(e[-+]?\d+)?|nan\b|inf(inity)?\b|[w-z]\b)");
     // As in "unknown joint: elbow".
     let appended = pattern!(r":( \S*)?$");
     let message = quoted.replace_all(message, "${1}_");
@@ -160,11 +183,24 @@ mod tests {
     }
 
     #[test]
+    fn a_segfault_is_known_by_the_robots_own_innermost_function() {
+        let stack = |frame: &str| {
+            let text = format!(
+                "robofuzz: the stack at the crash\n/lib/libc.so.6(+0x15)[0x7f]\n{frame}[0x55]\n/ws/main(+0x1)[0x56]"
+            );
+            key(&text, -libc::SIGSEGV).unwrap()
+        };
+        assert_eq!(stack("/ws/libarm.so(_ZN3arm4moveEi+0x2a)"), "in arm::move");
+        assert_eq!(stack("/ws/arm(+0x12f0)"), "in arm+0x12f0");
+    }
+
+    #[test]
     fn values_are_masked_and_words_are_kept() {
         for (one, other) in [
             ("speed -1.5e+30 is bad", "speed nan is bad"),
             ("can't find 'a' here", "can't find 'it's \"' here"),
             ("unknown joint: elbow", "unknown joint:"),
+            ("Field x does not exist", "Field z does not exist"),
         ] {
             assert_eq!(mask(one), mask(other));
         }

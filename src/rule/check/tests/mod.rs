@@ -61,7 +61,7 @@ impl Run {
     }
 
     fn examine(&self, examiner: &Examiner) -> Examination {
-        let mut examination = examiner.start();
+        let mut examination = examiner.start(100_000_000_000);
         for (channel, ty) in &self.0 {
             let is_read = examination.reads(channel, ty);
             for (time_ns, cdr) in channel.samples().filter(|_| is_read) {

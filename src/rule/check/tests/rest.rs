@@ -45,7 +45,7 @@ fn an_event_at_rest_is_reported_once_and_never_passes() {
     let (examiner, rulings) = after_rest(&Run::default(), &events[..2]);
     let [ruling] = rulings.try_into().unwrap();
     assert_eq!(ruling.evidence, "at rest, a race in a; a race in b");
-    let last = |events| examiner.rulings(examiner.start(), events).pop().unwrap();
+    let last = |events| examiner.rulings(examiner.start(0), events).pop().unwrap();
     assert_eq!(last(&events[..1]).outcome, Unknown);
     assert_eq!(last(&events).subject, "c");
 }

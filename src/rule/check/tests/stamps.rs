@@ -62,6 +62,12 @@ fn a_node_is_not_blamed_for_the_stamps_that_it_was_sent() {
 }
 
 #[test]
+fn a_stamp_that_ran_ahead_and_came_back_to_one_sent_on_time_fails() {
+    let sent = at(200, &header(200, "base"));
+    Run::of(IMU, stamped(&[700, 215])).input("/in", IMU, sent).expect("stamps", Fail);
+}
+
+#[test]
 fn a_service_may_reset_the_clock() {
     Run::of(IMU, stamped(&[900, 0])).call(150).expect("stamps", Pass);
 }

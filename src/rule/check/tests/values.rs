@@ -17,7 +17,7 @@ fn a_check_that_applies_to_nothing_gives_no_ruling() {
 fn an_image_is_judged_without_its_pixels() {
     let run = Run::one("sensor_msgs/Image", "data: [1, 2, 3]");
     let (channel, ty) = &run.0[0];
-    assert!(examiner().start().skim(channel, ty, 1, &channel.data[..20]));
+    assert!(examiner().start(0).skim(channel, ty, 1, &channel.data[..20]));
 }
 
 #[test]
