@@ -38,10 +38,14 @@ target_compile_options(robofuzz_coverage PRIVATE -O2 -fno-sanitize-coverage=trac
 install(FILES $<TARGET_OBJECTS:robofuzz_coverage> DESTINATION lib/robofuzz RENAME coverage.o)
 
 add_library(robofuzz_preload MODULE src/preload/bind.c src/preload/stack.c)
-# It goes into programs that have no sanitizer's runtime, however the workspace is built.
-target_compile_options(robofuzz_preload PRIVATE -fno-sanitize=all -fno-sanitize-coverage=trace-pc,trace-cmp)
-target_link_options(robofuzz_preload PRIVATE -fno-sanitize=all)
-install(TARGETS robofuzz_preload DESTINATION lib/robofuzz)
+add_library(robofuzz_remap MODULE src/preload/remap.c)
+target_link_libraries(robofuzz_remap PRIVATE ${CMAKE_DL_LIBS})
+foreach(library robofuzz_preload robofuzz_remap)
+  # It goes into programs that have no sanitizer's runtime, however the workspace is built.
+  target_compile_options(${library} PRIVATE -fno-sanitize=all -fno-sanitize-coverage=trace-pc,trace-cmp)
+  target_link_options(${library} PRIVATE -fno-sanitize=all)
+  install(TARGETS ${library} DESTINATION lib/robofuzz)
+endforeach()
 
 install(CODE [[
   file(MAKE_DIRECTORY "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/bin")

@@ -88,7 +88,7 @@ grammar:
 
 exclude: [/controller_manager/introspection_data/*, /diagnostics]
 
-timing: {steps: 4, hold: 300ms, every: 100ms, pause: 400ms, watch: 1s}
+timing: {steps: 4, hold: 300ms, every: 100ms, pause: 400ms, watch: 1s, shrink: 3min}
 
 # The rules follow the shoulder, through goals of one or two points.
 signals:

@@ -6,6 +6,8 @@ uint8 ACTION=3
 uint8 PARAMETER=4       # named /node:parameter; one that can be set
 uint8 LIFECYCLE=5       # named after its node
 uint8 CLIENT=6          # one of its nodes calls this service
+uint8 RELAY=7           # a topic that its nodes get through the bridge, which can disturb it
+uint8 PROCESS=8         # a node that the bridge may pause or kill
 
 uint8 kind
 string node

@@ -8,3 +8,4 @@ Node[] nodes
 Parameter[] parameters
 string urdf
 Channel[] samples       # a few messages from each topic that had traffic
+Channel[] twin_channels # each that a twin can have, under /twins/NAME, without messages

@@ -1,5 +1,6 @@
 # What one target did during one case.
 string target
+string twin         # its name in the profile; empty for the target itself, which comes first
 uint32 worker
 uint64 played       # how many cases that copy of the robot had had since it started
 bool lockstep       # times are on the robot's stepped clock, not the wall clock

@@ -5,6 +5,7 @@ pub mod bag;
 pub mod campaign;
 pub mod case;
 pub mod cli;
+pub mod fault;
 pub mod finding;
 pub mod grammar;
 pub mod inspect;

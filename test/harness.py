@@ -22,6 +22,8 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 ROOT = Path(__file__).resolve().parent.parent
 MARK = "ROBOFUZZ_TEST_MARK"
 PATIENCE_S = 300
+# The addresses of the `machines`.
+HOST, GUEST = "10.77.0.1", "10.77.0.2"
 LATCHED = QoSProfile(depth=256, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
@@ -41,6 +43,10 @@ def needs(*packages):
 def robot(name, *options):
     """The command that starts one of test/robots."""
     return shlex.join([sys.executable, str(ROOT / "test/robots" / f"{name}.py"), *map(str, options)])
+
+
+def ip(*words):
+    return subprocess.run(["ip", *words], check=True, capture_output=True, text=True).stdout
 
 
 def marked_processes(mark):
@@ -136,17 +142,18 @@ class Lab:
         self._observer = None
 
     def start(self, *command, env=None):
-        """`{out}` in a word becomes a folder of the program's own."""
+        """`{out}` in a word becomes a folder of the program's own. In `env`, None removes a variable."""
         name = f"program{len(self.programs)}"
         own = {"ROS_DOMAIN_ID": str(self.domain), "ROS_HOME": str(self.folder), MARK: self.mark}
         words = [str(word).replace("{out}", name) for word in command]
-        self.programs.append(Program(words, self.folder, os.environ | own | (env or {}), name))
+        env = {key: value for key, value in (os.environ | own | (env or {})).items() if value is not None}
+        self.programs.append(Program(words, self.folder, env, name))
         return self.programs[-1]
 
     def profile(self, profile):
         if not isinstance(profile, dict):
             return profile
-        path = self.folder / f"profile{len(self.programs)}.yaml"
+        path = self.folder / f"profile{len(list(self.folder.glob('profile*.yaml')))}.yaml"
         path.write_text(yaml.safe_dump(profile))
         return path
 
@@ -157,6 +164,10 @@ class Lab:
             command.append("--workers=1")
         options = [option for option in options if option != "--workers=default"]
         return self.start(*under, *command, *options, env=env)
+
+    def kill(self, program):
+        (pid,) = [pid for pid, words in self.processes().items() if Path(words[0]).name == program]
+        os.kill(pid, signal.SIGKILL)
 
     def processes(self):
         return marked_processes(f"{MARK}={self.mark}")

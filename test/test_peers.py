@@ -1,41 +1,8 @@
 """Campaigns across machines, which here are two network namespaces joined by a veth pair."""
 
-import os
-import shutil
-import subprocess
 import sys
-import uuid
 
-import pytest
-
-from harness import ROOT, base_profile, wait_until
-
-HOST, GUEST = "10.77.0.1", "10.77.0.2"
-
-
-def ip(*words):
-    return subprocess.run(["ip", *words], check=True, capture_output=True, text=True).stdout
-
-
-@pytest.fixture
-def machines():
-    """The words that run a command on each."""
-    names = [f"robofuzz-{uuid.uuid4().hex[:8]}" for _ in (HOST, GUEST)]
-    if os.geteuid() or not shutil.which("ip") or subprocess.run(["ip", "netns", "add", names[0]]).returncode:
-        pytest.skip("network namespaces need root and iproute2")
-    try:
-        ip("netns", "add", names[1])
-        ip("-n", names[0], "link", "add", "wire", "type", "veth", "peer", "name", "wire", "netns", names[1])
-        for name, address in zip(names, (HOST, GUEST), strict=True):
-            ip("-n", name, "address", "add", f"{address}/24", "dev", "wire")
-            ip("-n", name, "link", "set", "wire", "up")
-            ip("-n", name, "link", "set", "lo", "up")
-        # Fast DDS passes over an interface that is not yet running.
-        wait_until(lambda: all("state UP" in ip("-n", name, "link") for name in names), "the link")
-        yield [("ip", "netns", "exec", name) for name in names]
-    finally:
-        for name in names:
-            subprocess.run(["ip", "netns", "delete", name])
+from harness import GUEST, HOST, ROOT, base_profile, ip, wait_until
 
 
 def commands(log):

@@ -3,7 +3,6 @@
 import os
 import re
 import shlex
-import signal
 import stat
 import subprocess
 from pathlib import Path
@@ -150,6 +149,16 @@ def test_hardware_is_an_opt_in_with_bounds_and_a_stop_after_each_case(lab, seria
     assert all(0.1 <= speed <= 0.3 for speed in sent[0:20:2]) and set(sent[1:20:2] + sent[20:]) == {0}
 
 
+def test_a_driver_that_robofuzz_started_is_there_to_take_the_stop_when_the_bridge_is_killed(lab):
+    log = lab.folder / "commands"
+    profile = real_profile(command=robot("base", "--log", log), hardware=True)
+    run = lab.fuzz(profile | {"timing": {"steps": 1, "hold": "0s", "watch": "1h"}})
+    run.wait_while_running(lambda: any(speeds(log)), "the first command")
+    lab.kill("executor_bridge")
+    wait_until(lambda: not lab.processes(), "every process to end")
+    assert speeds(log)[-1] == 0
+
+
 def test_an_attached_robot_is_stopped_and_left_running(lab):
     log = lab.folder / "commands"
     running = lab.start(*shlex.split(robot("base", "--log", log)))
@@ -175,8 +184,7 @@ def test_the_bridge_refuses_a_case_outside_the_profiles_bounds(lab):
 @pytest.mark.parametrize("victim", ["robofuzz", "executor_bridge", "feedback_scorer"])
 def test_no_process_is_left_when_robofuzz_is_killed(lab, victim):
     run = lab.fuzz(base_profile(*SOUND, "--stubborn-child")).wait_for_cases(1)
-    (pid,) = [pid for pid, words in lab.processes().items() if Path(words[0]).name == victim]
-    os.kill(pid, signal.SIGKILL)
+    lab.kill(victim)
     wait_until(lambda: not lab.processes(), "every process to end")
     if victim != "robofuzz":
         assert f"{victim} died" in run.expect(2).errors

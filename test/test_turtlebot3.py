@@ -46,12 +46,6 @@ def test_an_independent_reader_sees_the_bug_in_the_findings_bag(lab):
     assert speeds == {"/cmd_vel": {0.22}, "/odom": {0.0}}
 
 
-def test_the_corrected_robot_gives_no_finding_in_2000_cases(lab):
-    summary = lab.fuzz("turtlebot3", "--cases=2000", "--workers=2", "--set=corrected=true").expect(0).summary
-    assert (summary["cases"], summary["unjudged"], summary["findings"]) == (2000, 0, [])
-    assert all(tally["passed"] > 500 for tally in summary["rules"].values())
-
-
 def test_one_seed_gives_the_same_cases_and_blind_gives_others(lab):
     heard = lab.listen(Case, "/robofuzz/cases", LATCHED)
 

@@ -30,6 +30,10 @@ impl Chain {
         self.cases().flat_map(|case| &case.steps)
     }
 
+    pub fn has_faults(&self) -> bool {
+        self.steps().any(|step| step.port.kind.disturbs())
+    }
+
     pub fn steps_mut(&mut self) -> impl Iterator<Item = &mut Step> {
         self.cases_mut().flat_map(|case| &mut case.steps)
     }

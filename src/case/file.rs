@@ -5,7 +5,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Case, Chain, MILLISECOND_NS, Port, Span, Step, StepKind, lifecycle, parameter};
-use crate::interface::{Description, Missing, absolute};
+use crate::fault::Fault;
+use crate::interface::{Description, FAULT_TYPE, Missing, absolute};
 use crate::message::{
     Plain, PlainError, Registry, TypeError, Value, YamlError, from_plain, to_plain, write_yaml,
 };
@@ -22,6 +23,8 @@ pub struct WrittenStep {
     action: Option<String>,
     parameter: Option<String>,
     lifecycle: Option<String>,
+    fault: Option<String>,
+    node: Option<String>,
     /// Only a reminder for the reader: the type comes from the graph.
     #[serde(rename = "type")]
     type_name: Option<String>,
@@ -35,14 +38,19 @@ pub struct WrittenStep {
     goal: Option<Plain>,
     value: Option<Plain>,
     state: Option<Plain>,
+    effect: Option<String>,
+    field: Option<String>,
+    amount: Option<f64>,
 }
 
 #[derive(Debug, thiserror::Error)]
 pub enum StepError {
-    #[error("name exactly one `topic`, `service`, `action`, `parameter` or `lifecycle`")]
+    #[error(
+        "name exactly one `topic`, `service`, `action`, `parameter`, `lifecycle`, `fault` or `node`"
+    )]
     Destination,
     #[error(
-        "the step for {0} has more than one of `message`, `request`, `goal`, `value` and `state`"
+        "the step for {0} has more than one of `message`, `request`, `goal`, `value`, `state` and `effect`"
     )]
     Contents(String),
     #[error("the state for {0} must be unconfigured, inactive or active")]
@@ -56,7 +64,7 @@ pub enum StepError {
 }
 
 /// The one of `names` that is given. They are in the order of [`StepKind::ALL`].
-pub fn destination(names: [&Option<String>; 5]) -> Result<(StepKind, String), StepError> {
+pub fn destination(names: [&Option<String>; 7]) -> Result<(StepKind, String), StepError> {
     let mut given = StepKind::ALL
         .into_iter()
         .zip(names)
@@ -76,7 +84,8 @@ impl Port {
         registry: &Registry,
     ) -> Result<Arc<Self>, StepError> {
         let interface = robot.find(kind.interface(), name)?;
-        let ty = registry.get(&format!("{}{}", interface.type_name, kind.type_suffix()))?;
+        let type_name = if kind.disturbs() { FAULT_TYPE } else { &interface.type_name };
+        let ty = registry.get(&format!("{type_name}{}", kind.type_suffix()))?;
         Ok(Arc::new(Self { kind, name: interface.name.clone(), ty }))
     }
 
@@ -105,20 +114,37 @@ impl Port {
 
 impl WrittenStep {
     pub fn destination(&self) -> Result<(StepKind, String), StepError> {
-        destination([&self.topic, &self.service, &self.action, &self.parameter, &self.lifecycle])
+        destination([
+            &self.topic,
+            &self.service,
+            &self.action,
+            &self.parameter,
+            &self.lifecycle,
+            &self.fault,
+            &self.node,
+        ])
     }
 
     pub fn resolve(&self, robot: &Description, registry: &Registry) -> Result<Step, StepError> {
         let (kind, name) = self.destination()?;
         let port = Port::find(kind, &name, robot, registry)?;
-        let mut contents = [&self.message, &self.request, &self.goal, &self.value, &self.state]
-            .into_iter()
-            .flatten();
+        let fault = self.effect.as_deref().map(|effect| {
+            Fault::plain(
+                effect,
+                self.field.as_deref().unwrap_or_default(),
+                self.amount.unwrap_or(0.0),
+            )
+        });
+        let mut contents =
+            [&self.message, &self.request, &self.goal, &self.value, &self.state, &fault]
+                .into_iter()
+                .flatten();
         let (written, None) = (contents.next().unwrap_or(&Plain::Null), contents.next()) else {
             return Err(StepError::Contents(name));
         };
         let length_ns = self.hold.or(self.cancel_after).unwrap_or_default().0;
-        let usual_period_ns = if self.hold.is_some() { DEFAULT_PERIOD_NS } else { 0 };
+        let usual_period_ns =
+            if self.hold.is_some() && !kind.disturbs() { DEFAULT_PERIOD_NS } else { 0 };
         Ok(Step {
             value: port.read(&port.expand(written, robot)?)?,
             port,
@@ -152,6 +178,18 @@ impl From<&Step> for WrittenStep {
             StepKind::Goal => Self { action: name, cancel_after: length, goal: whole, ..typed },
             StepKind::Set => {
                 Self { parameter: name, value: Some(parameter::unwrap(&step.value)), ..timed }
+            }
+            kind @ (StepKind::Fault | StepKind::Outage) => {
+                let Fault { effect, field, amount } = Fault::of(&step.value);
+                Self {
+                    fault: name.clone().filter(|_| kind == StepKind::Fault),
+                    node: name.filter(|_| kind == StepKind::Outage),
+                    hold: length,
+                    effect: Some(effect.name().to_owned()),
+                    field: Some(field).filter(|field| !field.is_empty()),
+                    amount: Some(amount).filter(|amount| amount.to_bits() != 0),
+                    ..timed
+                }
             }
             StepKind::Transition => {
                 let label = lifecycle::label(lifecycle::id(&step.value));

@@ -34,6 +34,10 @@ pub enum StepKind {
     Set,
     /// Takes a managed node to a state, through the transitions that lead there.
     Transition,
+    /// Disturbs a topic's messages on their way to the robot's nodes.
+    Fault,
+    /// Pauses or kills a node.
+    Outage,
 }
 
 /// Where a step goes.
@@ -53,14 +57,32 @@ impl PartialEq for Port {
 }
 
 impl StepKind {
-    pub const ALL: [Self; 5] = [Self::Publish, Self::Call, Self::Goal, Self::Set, Self::Transition];
+    pub const ALL: [Self; 7] = [
+        Self::Publish,
+        Self::Call,
+        Self::Goal,
+        Self::Set,
+        Self::Transition,
+        Self::Fault,
+        Self::Outage,
+    ];
+
+    /// It sends nothing, and lasts for its length or else to the end of the case.
+    pub fn disturbs(self) -> bool {
+        matches!(self, Self::Fault | Self::Outage)
+    }
+
+    /// With a length, it is ended after that long.
+    pub fn is_ended(self) -> bool {
+        self == Self::Goal || self.disturbs()
+    }
 
     /// What turns the name of an interface's type into that of the message sent to it.
     pub fn type_suffix(self) -> &'static str {
         match self {
             Self::Call => "_Request",
             Self::Goal => "_Goal",
-            Self::Publish | Self::Set | Self::Transition => "",
+            _ => "",
         }
     }
 
@@ -71,6 +93,8 @@ impl StepKind {
             Self::Goal => InterfaceKind::Action,
             Self::Set => InterfaceKind::Parameter,
             Self::Transition => InterfaceKind::Lifecycle,
+            Self::Fault => InterfaceKind::Relay,
+            Self::Outage => InterfaceKind::Process,
         }
     }
 
@@ -82,6 +106,8 @@ impl StepKind {
             Self::Goal => "action",
             Self::Set => "parameter",
             Self::Transition => "lifecycle",
+            Self::Fault => "fault",
+            Self::Outage => "node",
         }
     }
 }
@@ -99,7 +125,7 @@ pub struct Step {
     /// Its stamps count from the moment of sending, so that a case means the same whenever it runs.
     pub value: Value,
     pub at_ns: i64,
-    /// How long a message is held, or a goal runs until it is cancelled. 0 for neither.
+    /// How long a message is held, a goal runs until it is cancelled, or a fault lasts. 0 for none of these.
     pub length_ns: i64,
     /// Between repeats of a held message.
     pub period_ns: i64,
@@ -187,12 +213,12 @@ impl Case {
     }
 
     /// Every sending, in order of time, with its step's index. A held message gives way to the
-    /// next step on its topic. A goal's second sending is its cancellation.
+    /// next step on its topic. The second sending of a goal or a fault ends it.
     pub fn schedule(&self) -> Vec<(i64, usize)> {
         let mut sendings = Vec::new();
         for (index, step) in self.steps.iter().enumerate() {
             sendings.push((step.at_ns, index));
-            if step.port.kind == StepKind::Goal && step.length_ns > 0 {
+            if step.port.kind.is_ended() && step.length_ns > 0 {
                 sendings.push((step.end_ns(), index));
             } else if step.port.kind == StepKind::Publish && step.period_ns > 0 {
                 let next = self.steps[index + 1..].iter().find(|next| next.port == step.port);

@@ -1,6 +1,7 @@
 //! A case in plain words.
 
 use super::{Chain, Port, Span, Step, StepKind, lifecycle, parameter};
+use crate::fault::Fault;
 use crate::message::{Plain, Value, changes, to_plain};
 
 const MOST_STEPS: usize = 6;
@@ -74,6 +75,10 @@ impl Step {
                 format!("send a goal to {name}{with}{}", lasting(" and cancel it after"))
             }
             StepKind::Set => format!("set {name} to {}", brief(&parameter::unwrap(&self.value))),
+            StepKind::Fault | StepKind::Outage => {
+                let fault = Fault::of(&self.value);
+                fault.words(name, &brief(&Plain::Float(fault.amount))) + &lasting(" for")
+            }
             StepKind::Transition => {
                 format!(
                     "make {name} {}",

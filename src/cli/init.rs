@@ -63,7 +63,8 @@ fn print_profile(command: &[String]) -> Result<()> {
     let registry = &Registry::from_env();
     let users_domain =
         std::env::var("ROS_DOMAIN_ID").ok().and_then(|id| id.parse().ok()).unwrap_or(0);
-    let stage = Stage::new(profile, registry, transport, std::env::current_dir()?, users_domain);
+    let here = std::env::current_dir()?;
+    let stage = Stage::new(profile, registry, &transport, [&here; 2], users_domain)?;
     let written = starter::write(command, profile, &inspect(&stage)?, registry)?;
     if let Some(schema) = installed::config("profile.schema.json") {
         say(format_args!("# yaml-language-server: $schema={}", schema.display()));
@@ -78,7 +79,7 @@ fn inspect(stage: &Stage) -> Result<Description> {
     let (sender, places) = channel();
     std::thread::scope(|scope| {
         let worker = scope.spawn(move || {
-            let announce = |place: &Place| drop(sender.send(place.clone()));
+            let announce = |_: Option<&str>, place: &Place| drop(sender.send(place.clone()));
             Worker::new(stage, 0, Duty::Bench, &announce)?.try_out("")
         });
         let mut inspector = Inspector::new(stage.profile, stage.registry, stage.users_domain);

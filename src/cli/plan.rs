@@ -160,7 +160,7 @@ impl Options {
             format: FORMAT,
             id: new_id(),
             seed: self.seed.unwrap_or_else(|| rand::random::<u32>().into()),
-            cases: self.cases.or(self.only_corpus.then_some(inherited)),
+            cases: self.cases.or(self.only_corpus.then_some(inherited + profile.learning_cases())),
             corpus,
             duration: self.duration,
             workers: self

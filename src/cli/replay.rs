@@ -81,10 +81,13 @@ fn replay(folder: &RunFolder, options: &Options) -> Result<u8> {
         settings.working_folder = std::env::current_dir()?;
     }
     settings.command.clone_from(&options.command);
-    let target = settings.profile()?.target;
-    let robot =
-        target.command.as_ref().map_or_else(|| target.label(), |command| format!("`{command}`"));
-    say(format_args!("replaying {} on {robot}", finding.id));
+    let profile = settings.profile()?;
+    let targets =
+        [&profile.target].into_iter().chain(profile.twins.iter().map(|twin| &twin.profile.target));
+    let robots = targets.map(|target| {
+        target.command.as_ref().map_or_else(|| target.label(), |command| format!("`{command}`"))
+    });
+    say(format_args!("replaying {} on {}", finding.id, Vec::from_iter(robots).join(" and ")));
 
     let scratch = tempfile::Builder::new().prefix("robofuzz-replay-").tempdir()?;
     let plan = Plan::with(&settings, scratch.path())?;

@@ -17,17 +17,21 @@ pub struct Outline<'a> {
     pub feedback: Feedback,
     /// Why it is unjudged, if it is.
     pub gap: Option<String>,
-    /// Where each step went, and which of those nobody took.
-    pub sent: Vec<&'a str>,
+    /// Each step's kind and where it went, and where nobody took one.
+    pub sent: Vec<(&'a str, &'a str)>,
     pub undelivered: Vec<&'a str>,
     pub length_ns: i64,
+    pub is_vetoed: bool,
 }
 
 impl Summary {
     pub fn new(campaign: &Campaign) -> Self {
-        let rules = campaign.profile.rules.iter().map(|(rule, text)| {
-            (rule.clone(), RuleTally { text: text.trim().to_owned(), ..RuleTally::default() })
-        });
+        let compared =
+            campaign.profile.comparisons().into_iter().map(|one| (one.rule(), one.to_string()));
+        let rules =
+            campaign.profile.rules.clone().into_iter().chain(compared).map(|(rule, text)| {
+                (rule, RuleTally { text: text.trim().to_owned(), ..RuleTally::default() })
+            });
         Self {
             format: FORMAT,
             campaign: campaign.settings.id.clone(),
@@ -60,8 +64,9 @@ impl Summary {
         }
     }
 
-    fn input(&mut self, name: &str) -> Option<&mut InputTally> {
-        self.inputs.iter_mut().find(|input| input.name == name && input.left_out.is_none())
+    fn input(&mut self, kind: Option<&str>, name: &str) -> Option<&mut InputTally> {
+        let mut fuzzed = self.inputs.iter_mut().filter(|input| input.left_out.is_none());
+        fuzzed.find(|input| input.name == name && kind.is_none_or(|kind| input.kind == kind))
     }
 
     pub fn count(&mut self, case: Outline) {
@@ -70,11 +75,12 @@ impl Summary {
         self.unjudged += u64::from(case.gap.is_some());
         self.why_unjudged = self.why_unjudged.take().or(case.gap);
         self.undelivered += case.undelivered.len() as u64;
-        for name in case.sent {
-            self.input(name).into_iter().for_each(|input| input.steps += 1);
+        self.vetoed += u64::from(case.is_vetoed);
+        for (kind, name) in case.sent {
+            self.input(Some(kind), name).into_iter().for_each(|input| input.steps += 1);
         }
         for name in case.undelivered {
-            self.input(name).into_iter().for_each(|input| input.undelivered += 1);
+            self.input(None, name).into_iter().for_each(|input| input.undelivered += 1);
         }
         case.rulings.iter().for_each(|ruling| self.tally(ruling));
         self.note_feedback(case.feedback);
@@ -159,6 +165,8 @@ impl Summary {
                 "{} of {} cases were not judged: {cause}",
                 self.unjudged, self.cases
             ));
+        } else if self.vetoed > 0 && self.vetoed == self.cases {
+            self.fail("a twin vetoed every case".to_owned());
         } else if !self.rules.values().any(RuleTally::decided) {
             self.fail("no case was judged".to_owned());
         } else if let [(rule, first), ..] = own[..]

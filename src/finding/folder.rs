@@ -18,6 +18,7 @@ use crate::case::{CaseFile, to_yaml};
 use crate::interface::Description;
 use crate::message::{Registry, read_yaml};
 use crate::report::{self, Exhibit};
+use crate::rule::Noises;
 
 const SETTINGS: &str = "campaign.json";
 const SUMMARY: &str = "summary.json";
@@ -27,6 +28,7 @@ const FINDINGS: &str = "findings";
 const FINDING: &str = "finding.json";
 const CASE: &str = "case.yaml";
 const FIGURE: &str = "figure.json";
+const NOISE: &str = "noise.json";
 const UNCONFIRMED: &str = "unconfirmed";
 const CORPUS: &str = "corpus";
 
@@ -138,6 +140,15 @@ impl RunFolder {
         self.read_json(SUMMARY)
     }
 
+    /// What was learnt of the twins in a run, or before a finding. Nothing, if there is no file.
+    pub fn noises(&self) -> Result<Noises, FolderError> {
+        if self.0.join(NOISE).exists() { self.read_json(NOISE) } else { Ok(Noises::new()) }
+    }
+
+    pub fn save_noises(&self, noises: &Noises) -> Result<(), FolderError> {
+        self.write(NOISE, json(noises))
+    }
+
     /// Reads this as a finding's own folder.
     pub fn saved(&self) -> Result<Saved, FolderError> {
         let case = Self::read_at(self.0.join(CASE), |text| Ok(read_yaml(&text)?))?;
@@ -221,10 +232,16 @@ impl RunFolder {
             fs::write(draft.join(CASE), to_yaml(chain)?)?;
             fs::write(draft.join(SETTINGS), json(&campaign.settings)?)?;
             fs::write(draft.join(FIGURE), serde_json::to_string(&figure.unwrap_or_default())?)?;
-            fs::write(
-                draft.join("reproduce.py"),
-                reproducer(finding, chain, signals, recording, &scene)?,
-            )?;
+            // Only the bridge can stand between the robot's nodes.
+            if !chain.has_faults() {
+                fs::write(
+                    draft.join("reproduce.py"),
+                    reproducer(finding, chain, signals, recording, &scene)?,
+                )?;
+            }
+            if self.0.join(NOISE).exists() {
+                fs::copy(self.0.join(NOISE), draft.join(NOISE))?;
+            }
             fs::write(draft.join("output.txt"), &recording.output)?;
             bag::write(&draft.join("bag"), recording, &scene)
         })

@@ -87,6 +87,7 @@ fn add_counts(all: &mut Summary, run: &Summary) {
     all.trials += run.trials;
     all.edges = all.edges.max(run.edges);
     all.note_feedback(run.feedback.clone());
+    all.vetoed += run.vetoed;
     all.unjudged += run.unjudged;
     all.undelivered += run.undelivered;
     all.why_unjudged = all.why_unjudged.take().or(run.why_unjudged.clone());

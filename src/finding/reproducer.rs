@@ -89,6 +89,7 @@ impl Writer<'_> {
                 format!("set_parameter({}, {}, {message})", text(node), text(own))
             }
             StepKind::Transition => format!("take_to({quoted}, {})", lifecycle::id(&step.value)),
+            StepKind::Fault | StepKind::Outage => unreachable!("a case with a fault has no script"),
         }
     }
 

@@ -40,7 +40,7 @@ impl RuleTally {
 /// One of the robot's interfaces, and how much it was fuzzed.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct InputTally {
-    /// `topic`, `service`, `action`, `parameter` or `lifecycle`.
+    /// `topic`, `service`, `action`, `parameter`, `lifecycle`, `fault` or `node`.
     pub kind: String,
     pub name: String,
     #[serde(rename = "type")]
@@ -71,6 +71,9 @@ pub struct Summary {
     pub why_unjudged: Option<String>,
     /// Messages and calls that the robot was not there to take.
     pub undelivered: u64,
+    /// Of `cases`, those that a twin kept from the target.
+    #[serde(default)]
+    pub vetoed: u64,
     /// Seconds, and the cases by then. At most 200 points, however long the run.
     pub progress: Vec<(f64, u64)>,
     pub inputs: Vec<InputTally>,

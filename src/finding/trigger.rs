@@ -50,7 +50,10 @@ pub fn triggers(chain: &Chain, robot: &Description, target: &Target) -> Vec<Trig
 /// The end that a node needs to do what a step does.
 fn entrance(port: &Port) -> (InterfaceKind, String) {
     let service = match port.kind {
-        StepKind::Publish => return (InterfaceKind::Publication, port.name.clone()),
+        StepKind::Outage => return (InterfaceKind::Process, port.name.clone()),
+        StepKind::Publish | StepKind::Fault => {
+            return (InterfaceKind::Publication, port.name.clone());
+        }
         StepKind::Call => port.name.clone(),
         StepKind::Goal => Standard::SEND_GOAL.of(&port.name),
         StepKind::Set => Standard::SET_PARAMETERS.of(split_parameter(&port.name).0),

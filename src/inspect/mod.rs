@@ -125,6 +125,7 @@ impl<'a> Inspector<'a> {
             return Ok(Some(Report { escaped: sight.escaped, ..report }));
         }
         let mut robot = sight.describe();
+        robot.add_faults(&profile.disturbed(StepKind::Fault), &profile.disturbed(StepKind::Outage));
         if let Some(growth) = &mut self.growth {
             post.inquiry.complete(&mut robot, &sight, |node| growth.is_new(node), registry)?;
             return Ok(growth.absorb(robot).map(|robot| Report {

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::{CLOCK_TYPE, Interface, InterfaceKind, Standard, is_version_of};
+use super::{CLOCK_TYPE, FAULT_TYPE, Interface, InterfaceKind, Standard, is_version_of, strip};
 use crate::case::lifecycle::{INACTIVE, UNCONFIGURED};
 use crate::message::{MessageType, Registry, Value, nearest};
-use crate::trace::{Channel, Half, PARAMETER_EVENTS, TRANSITIONS};
+use crate::trace::{Channel, FAULTY, Half, PARAMETER_EVENTS, TRANSITIONS};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Description {
@@ -17,6 +17,8 @@ pub struct Description {
     pub urdf: String,
     /// A few messages from each topic that had traffic while the robot was inspected.
     pub samples: Vec<Channel>,
+    /// As from [`Self::channels`], for its twins.
+    pub twin_channels: BTreeMap<String, String>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -53,6 +55,8 @@ fn phrase(kind: InterfaceKind) -> &'static str {
         InterfaceKind::Parameter => "let anyone set",
         InterfaceKind::Lifecycle => "have the lifecycle node",
         InterfaceKind::Client => "call",
+        InterfaceKind::Relay => "have a ROS node that subscribes to",
+        InterfaceKind::Process => "have the node",
     }
 }
 
@@ -93,6 +97,26 @@ impl Description {
                 && self.get(InterfaceKind::Publication, &topic.name).is_none()
         };
         self.merged(InterfaceKind::Subscription).into_iter().find(is_orphan)
+    }
+
+    /// Gives the remapped `topics` their own names back, and adds the ways to disturb them and `nodes`.
+    pub fn add_faults(&mut self, topics: &[String], nodes: &[String]) {
+        let own = |one: &Interface| {
+            strip(FAULTY, &one.name)
+                .filter(|name| topics.iter().any(|topic| topic == name))
+                .map(str::to_owned)
+        };
+        for one in Vec::from_iter(self.interfaces.extract_if(.., |one| own(one).is_some())) {
+            if let Some(name) = own(&one).filter(|_| one.kind == InterfaceKind::Subscription) {
+                let relay =
+                    Interface { kind: InterfaceKind::Relay, name: name.clone(), ..one.clone() };
+                self.interfaces.extend([relay, Interface { name, ..one }]);
+            }
+        }
+        let present = nodes.iter().filter(|node| self.nodes.contains_key(*node));
+        self.interfaces.extend(
+            present.map(|node| Interface::new(InterfaceKind::Process, node, node, FAULT_TYPE)),
+        );
     }
 
     /// The lifecycle nodes that are not active.
@@ -145,11 +169,12 @@ impl Description {
                             TRANSITIONS.type_name.to_owned(),
                         )]
                     }
+                    InterfaceKind::Relay => vec![(format!("{FAULTY}{name}"), type_name.clone())],
                     _ => Vec::new(),
                 }
             });
         let events = (PARAMETER_EVENTS.name.to_owned(), PARAMETER_EVENTS.type_name.to_owned());
-        channels.chain([events]).collect()
+        channels.chain([events]).chain(self.twin_channels.clone()).collect()
     }
 
     /// Those whose type is installed. The bridge reports a missing one, if the campaign needs it.
@@ -160,8 +185,14 @@ impl Description {
 
     /// The error for a name, or a pattern, that nothing of that kind has.
     pub fn missing(&self, kind: InterfaceKind, name: &str) -> Missing {
-        let names: BTreeSet<_> =
-            self.of_kind(kind).map(|interface| interface.name.as_str()).collect();
+        // Only what a profile lists has a relay or a process.
+        let names: BTreeSet<&str> = match kind {
+            InterfaceKind::Process => self.nodes.keys().map(String::as_str).collect(),
+            InterfaceKind::Relay => {
+                self.of_kind(InterfaceKind::Subscription).map(|one| &*one.name).collect()
+            }
+            kind => self.of_kind(kind).map(|interface| interface.name.as_str()).collect(),
+        };
         // The same name in a namespace is far by spelling, and the likeliest to be meant.
         let moved = names.iter().copied().find(|known| known.ends_with(name));
         let hint = match moved.or(nearest(name, names.iter().copied())) {

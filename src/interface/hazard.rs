@@ -103,7 +103,7 @@ pub fn hazard(input: &Interface, ty: &MessageType, value: Option<&Value>) -> Opt
                 _ => None,
             }
         }
-        InterfaceKind::Lifecycle => None,
+        InterfaceKind::Lifecycle | InterfaceKind::Relay | InterfaceKind::Process => None,
         // A load cell or a write head's position is a measurement, not an order.
         InterfaceKind::Subscription if only_floats(ty) => None,
         _ => find(&VERBS, &last(&input.name))

@@ -16,6 +16,7 @@ pub const OWN_NAMESPACE: &str = "/robofuzz";
 pub const ROBOT_NAMESPACE: &str = "/robofuzz/robot";
 pub const CLOCK_TYPE: &str = "rosgraph_msgs/msg/Clock";
 pub const PARAMETER_TYPE: &str = "rcl_interfaces/msg/ParameterValue";
+pub const FAULT_TYPE: &str = "robofuzz/msg/Fault";
 pub const STATE_TYPE: &str = "lifecycle_msgs/msg/State";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,6 +31,10 @@ pub enum InterfaceKind {
     Lifecycle,
     /// One of its nodes calls this service.
     Client,
+    /// A topic that its nodes get through the bridge, which can disturb it.
+    Relay,
+    /// A node that the bridge may pause or kill.
+    Process,
 }
 
 /// What a subscription demands of its publishers besides [`Qos`]. Zero demands nothing.
@@ -84,7 +89,11 @@ impl Interface {
         const PARAMETERS: [&str; 4] =
             ["use_sim_time", "start_type_description_service", "qos_overrides.*", "*bond_*"];
         match self.kind {
-            InterfaceKind::Lifecycle | InterfaceKind::Action | InterfaceKind::Client => false,
+            InterfaceKind::Lifecycle
+            | InterfaceKind::Action
+            | InterfaceKind::Client
+            | InterfaceKind::Relay
+            | InterfaceKind::Process => false,
             InterfaceKind::Parameter => {
                 PARAMETERS.iter().any(|pattern| matches(pattern, split_parameter(&self.name).1))
             }

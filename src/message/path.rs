@@ -110,19 +110,20 @@ impl fmt::Display for FieldPath {
 }
 
 impl Hop {
+    /// Of its element in a list of that length, if it names one and the list has it.
+    pub fn place(self, length: usize) -> Option<usize> {
+        let index = self.index.filter(|&index| index < length)?;
+        Some(if self.from_end { length - 1 - index } else { index })
+    }
+
     fn follow(self, message: &Value) -> Option<&Value> {
         let Value::Message(fields) = message else {
             return None;
         };
-        let place = |index: usize, length: usize| {
-            if self.from_end { length.checked_sub(index + 1) } else { Some(index) }
-        };
         match (fields.get(self.field)?, self.index) {
             (value, None) => Some(value),
-            (Value::List(items), Some(index)) => items.get(place(index, items.len())?),
-            (Value::Bytes(bytes), Some(index)) => {
-                Some(&BYTES[usize::from(*bytes.get(place(index, bytes.len())?)?)])
-            }
+            (Value::List(items), _) => items.get(self.place(items.len())?),
+            (Value::Bytes(bytes), _) => Some(&BYTES[usize::from(bytes[self.place(bytes.len())?])]),
             _ => None,
         }
     }

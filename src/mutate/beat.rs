@@ -47,10 +47,12 @@ impl Beat {
 impl Composer {
     /// When a step that follows `step` starts, if it has no lag.
     fn usual_start_ns(&self, step: &Step) -> i64 {
-        step.at_ns + step.length_ns.max(self.timing.every.0)
+        // A fault matters for what happens during it.
+        let length_ns = if step.port.kind.disturbs() { 0 } else { step.length_ns };
+        step.at_ns + length_ns.max(self.timing.every.0)
     }
 
-    /// Holds a message, or cancels a goal, after about that long. Other steps have no length.
+    /// Holds a message, or ends a goal or a fault, after about that long. Other steps have no length.
     pub fn lasting(&self, mut beat: Beat, length_ns: i64) -> Beat {
         let (step, every_ns) = (&mut beat.step, self.timing.every.0);
         let length_ns = length_ns.min(self.timing.hold.0);
@@ -58,7 +60,7 @@ impl Composer {
             StepKind::Publish if length_ns >= every_ns => {
                 (length_ns / every_ns * every_ns, every_ns)
             }
-            StepKind::Goal => (length_ns, 0),
+            kind if kind.is_ended() => (length_ns, 0),
             _ => (0, 0),
         };
         beat

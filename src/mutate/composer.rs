@@ -29,9 +29,9 @@ pub struct Composer {
 fn share(kind: StepKind) -> f64 {
     match kind {
         StepKind::Publish => 6.0,
-        StepKind::Call | StepKind::Goal => 3.0,
+        StepKind::Call | StepKind::Goal | StepKind::Fault => 3.0,
         StepKind::Set => 2.0,
-        StepKind::Transition => 1.0,
+        StepKind::Transition | StepKind::Outage => 1.0,
     }
 }
 
@@ -114,6 +114,15 @@ impl Composer {
             beats[index].lag_ns = self.silence_ns(random);
         }
         self.lay_out(beats)
+    }
+
+    /// Commands that a robot could meet, each held for as long as it may be.
+    pub fn ordinary(&self, random: &mut Random) -> Case {
+        let commands = Vec::from_iter(self.all().filter(|input| input.is_command()));
+        let beats = (0..self.room().min(FEW_STEPS)).filter_map(|_| {
+            Some(self.command(commands[pick(&commands, random)?], self.timing.hold.0, random))
+        });
+        self.lay_out(beats.collect())
     }
 
     /// Swarm testing: with few inputs in a case, their pairs and orders come up often.

@@ -208,9 +208,9 @@ impl Input {
         self.within(origin.unwrap_or(&self.base), &wanted)
     }
 
-    /// It asks the robot to act, as a parameter or a lifecycle state does not.
+    /// It asks the robot to act, as a parameter, a lifecycle state or a fault does not.
     pub fn is_command(&self) -> bool {
-        !matches!(self.port.kind, StepKind::Set | StepKind::Transition)
+        matches!(self.port.kind, StepKind::Publish | StepKind::Call | StepKind::Goal)
     }
 
     /// Nothing in its message varies.

@@ -21,7 +21,9 @@ impl Composer {
         let first = one(random);
         let mut beats = match (input.port.kind, random.random_range(0..6)) {
             (StepKind::Publish, _) => self.signal(input, first, random),
-            (StepKind::Goal, 0 | 1) => vec![self.lasting(first, self.any_length_ns(random))],
+            (StepKind::Goal, 0 | 1) | (StepKind::Fault | StepKind::Outage, 0..=3) => {
+                vec![self.lasting(first, self.any_length_ns(random))]
+            }
             (StepKind::Set, 0) => vec![first.clone(), first],
             (StepKind::Goal | StepKind::Set, 1..=3) => vec![first, one(random)],
             (StepKind::Transition, _) => {

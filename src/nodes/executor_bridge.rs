@@ -3,6 +3,7 @@
 mod crew;
 
 use std::sync::atomic::Ordering;
+use std::sync::mpsc::channel;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
@@ -12,7 +13,7 @@ use super::{Context, Inbound, wire};
 use crate::case::SECOND_NS;
 use crate::inspect::Place;
 use crate::interface::absolute;
-use crate::play::{Audience, Duty, PlayError, Stage};
+use crate::play::{Audience, Duty, PlayError, watch_emergency_stop};
 use crate::target::{Load, TargetError};
 use crate::terminal::{complain, say};
 use crew::Crew;
@@ -29,24 +30,24 @@ pub fn main() -> ! {
 
 fn run(context: &mut Context) -> Result<u8> {
     context.listen::<msg::Interfaces>()?;
+    context.listen::<msg::TwinInterfaces>()?;
     context.listen::<msg::Roster>()?;
     context.listen::<msg::Case>()?;
     context.listen::<msg::Status>()?;
     let (targets, traces) = (context.outlet::<msg::Target>()?, context.outlet::<msg::Trace>()?);
-    let Context { campaign, registry, transport, .. } = &*context;
+    let twin_targets = context.outlet::<msg::TwinTarget>()?;
+    let campaign = &context.campaign;
     let (settings, benches) = (&campaign.settings, campaign.benches());
-    let stage = &Stage::new(
-        &campaign.profile,
-        registry,
-        transport.clone(),
-        settings.working_folder.clone(),
-        context.bus.domain(),
-    );
+    let stage = &context.stage()?;
     let id = context.id();
-    let announce = &|place: &Place| {
+    let announce = &|twin: Option<&str>, place: &Place| {
         let Place { start, domain, prefix } = place.clone();
         let target = msg::Target { campaign: id.clone(), start, domain, prefix };
-        targets.send(target).unwrap_or_else(complain);
+        let sent = match twin.map(str::to_owned) {
+            Some(twin) => twin_targets.send(msg::TwinTarget { campaign: id.clone(), twin, target }),
+            None => targets.send(target),
+        };
+        sent.unwrap_or_else(complain);
     };
     // Its low byte is left for the number of a worker.
     let guest = if settings.is_guest { rand::random_range(1..1 << 24) << 8 } else { 0 };
@@ -60,6 +61,12 @@ fn run(context: &mut Context) -> Result<u8> {
         benches,
     );
     std::thread::scope(|scope| {
+        let (listening, heard) = channel::<()>();
+        let emergency = scope.spawn(move || {
+            watch_emergency_stop(stage, || drop(listening)).inspect_err(|_| stage.close())
+        });
+        // Nothing is started before it listens.
+        _ = heard.recv();
         let first = || {
             if settings.is_guest { crew.further(0, Duty::Explorer) } else { crew.first(id.clone()) }
         };
@@ -90,7 +97,7 @@ fn run(context: &mut Context) -> Result<u8> {
             crew.grow(&mut load, settings.workers);
         }
         stage.close();
-        for worker in workers {
+        for worker in workers.into_iter().chain([emergency]) {
             match worker.join().map_err(|_| anyhow!("a worker panicked"))? {
                 Ok(()) | Err(PlayError::Stopped) => {}
                 // Ctrl-C also reaches a keeper that is just being started.
@@ -113,6 +120,11 @@ fn direct(context: &Context, crew: &Crew, message: Inbound) -> Result<()> {
             }
             stage.hear(wire::to_report(message, &context.registry)?)?;
         }
+        Inbound::TwinInterfaces(msg::TwinInterfaces { twin, interfaces, .. }) => {
+            let own = stage.twins.iter().find(|side| side.twin.is_some_and(|it| it.name == twin));
+            let report = wire::to_report(interfaces, &context.registry)?;
+            own.map(|side| side.hear(report)).transpose()?;
+        }
         Inbound::Roster(roster) => {
             let mut audience = Audience::default();
             for oracle in roster.oracles {
@@ -132,7 +144,7 @@ fn direct(context: &Context, crew: &Crew, message: Inbound) -> Result<()> {
             }
         }
         Inbound::Status(status) if !status.explored && status.top_rate > 0.0 => {
-            stage.pace().limit(status.top_rate)
+            stage.sides().for_each(|side| side.pace().limit(status.top_rate))
         }
         Inbound::Status(status) if status.explored => {
             crew.explored.store(true, Ordering::Relaxed);

@@ -144,19 +144,24 @@ impl Scorer<'_> {
     }
 
     fn score(&mut self, judgement: Judgement<msg::Trace>) -> Result<()> {
-        let Judgement { case_id, trace, mut rulings, feedback, gap } = judgement;
+        let Judgement { case_id, trace, mut rulings, mut feedback, gap } = judgement;
         let is_trial = case_id >= msg::Case::FIRST_TRIAL;
         let mut recording = wire::to_recording(trace.recordings)?;
         let coverage = std::mem::take(&mut recording.coverage);
         let missed = recording.events.iter().filter(|event| event.kind == EventKind::Undelivered);
         let undelivered = Vec::from_iter(missed.map(|event| &*event.subject));
+        // The robot stood still, which passes nothing.
+        let is_vetoed = recording.events.iter().any(|event| event.kind == EventKind::Vetoed);
+        if is_vetoed {
+            (rulings, feedback) = Default::default();
+        }
         let mut score = msg::Score {
             campaign: self.context.id(),
             case_id,
             judged: gap.is_none()
                 && rulings.iter().any(|ruling| ruling.outcome != Outcome::Unknown),
             steps: trace.steps.len() as u32,
-            undelivered: undelivered.len() as u32,
+            undelivered: undelivered.len() as u32 + u32::from(is_vetoed),
             worker: recording.worker,
             played: recording.played,
             lockstep: recording.lockstep,
@@ -174,7 +179,7 @@ impl Scorer<'_> {
             if let Some(cause) = gap.as_ref().filter(|_| self.summary.unjudged == 0) {
                 complain(format_args!("case {case_id} is not judged: {cause}"));
             }
-            let sent = trace.steps.iter().map(|step| &*step.name).collect();
+            let sent = wire::destinations(&trace.steps)?;
             self.edges.extend(coverage.edges.iter().copied().map(Coverage::number));
             self.summary.edges = self.edges.len();
             self.summary.count(Outline {
@@ -184,6 +189,7 @@ impl Scorer<'_> {
                 sent,
                 undelivered,
                 length_ns: recording.length_ns,
+                is_vetoed,
             });
         }
         if !is_trial && !self.context.campaign.settings.blind {

@@ -5,6 +5,7 @@ pub mod feedback_scorer;
 pub mod inspector;
 pub mod mutator;
 pub mod oracle;
+pub mod stopper;
 mod topics;
 mod wire;
 
@@ -21,6 +22,7 @@ use robofuzz_msgs::msg;
 use crate::campaign::Campaign;
 use crate::interface::Description;
 use crate::message::Registry;
+use crate::play::Stage;
 use crate::ros::transport::{self, Settings};
 use crate::ros::{self, Bus, Outlet, Parameter, peers};
 use crate::target::stop_on_signal;
@@ -64,7 +66,9 @@ impl Context {
         let mut campaign = Campaign::open(Path::new(&folder))?;
         let transport = transport::loopback()?;
         // An attached robot may be anywhere that the user's own settings reach.
-        if !(campaign.profile.target.attach && ["executor_bridge", "inspector"].contains(&name)) {
+        if !(campaign.profile.target.attach
+            && ["executor_bridge", "inspector", stopper::NAME].contains(&name))
+        {
             // SAFETY: the first thread starts with the bus, below.
             unsafe { transport::confine(&transport) };
         }
@@ -101,6 +105,12 @@ impl Context {
         let in_flight = if settings.peers.is_empty() { settings.credit() } else { MOST_IN_FLIGHT };
         let depth = T::DEPTH.unwrap_or((in_flight + self.campaign.benches()) as u32 + 3);
         Ok(self.bus.outlet(T::NAME, depth)?)
+    }
+
+    fn stage(&self) -> Result<Stage<'_>> {
+        let Campaign { settings, profile, folder } = &*self.campaign;
+        let folders = [&settings.working_folder, folder.path()];
+        Ok(Stage::new(profile, &self.registry, &self.transport, folders, self.bus.domain())?)
     }
 
     fn running(&self) -> bool {

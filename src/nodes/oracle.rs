@@ -1,5 +1,7 @@
 //! Turns each trace into a verdict, by the profile's rules and the built-in checks.
 
+mod learner;
+
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
@@ -7,8 +9,10 @@ use anyhow::Result;
 use robofuzz_msgs::msg;
 
 use super::{Context, Inbound, wire};
+use crate::finding::RunFolder;
 use crate::rule::{Judge, Problem, RuleBook, RuleError};
 use crate::trace::AT_REST;
+use learner::Learner;
 
 const HEARTBEAT: Duration = Duration::from_millis(500);
 /// A signal's topic may come from a node that starts after the robot's inputs are there.
@@ -32,8 +36,12 @@ fn run(context: &mut Context) -> Result<u8> {
     let Some(mut judge) = await_signals(context, &book)? else {
         return Ok(0);
     };
+    if let Some(finding) = &context.campaign.settings.replay {
+        judge.tolerate(&RunFolder::at(finding).noises()?);
+    }
+    let mut learner = Learner::new(context.campaign.profile.learning_cases());
     // It knows nothing of what is wrong at rest, and so can find that again.
-    let pristine = judge.clone();
+    let mut pristine = judge.clone();
     let own_id = id(&context.id());
     let announcement = msg::Announcement {
         campaign: context.id(),
@@ -56,6 +64,10 @@ fn run(context: &mut Context) -> Result<u8> {
                 continue;
             };
             let recording = wire::to_recording(trace.recordings)?;
+            if let Some(noises) = learner.hear(trace.case_id, &recording, &judge) {
+                context.campaign.folder.save_noises(noises)?;
+                [&mut judge, &mut pristine].into_iter().for_each(|judge| judge.tolerate(noises));
+            }
             let mut other = (trace.at_rest && trace.case_id != AT_REST).then(|| pristine.clone());
             let judge = other.as_mut().unwrap_or(&mut judge);
             for channel in &recording.channels {

@@ -37,6 +37,8 @@ macro_rules! topics {
 topics! {
     Target: "targets", Some(1);
     Interfaces: "interfaces", Some(8);
+    TwinTarget: "twin_targets", Some(32);
+    TwinInterfaces: "twin_interfaces", Some(32);
     Case: "cases", None;
     Guest: "guests", Some(1);
     Offer: "offers", None;

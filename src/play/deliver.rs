@@ -44,6 +44,10 @@ fn goal_id(id: [u8; 16]) -> Value {
     Value::Message(vec![Value::Bytes(id.to_vec())])
 }
 
+fn cancellation(id: [u8; 16]) -> Value {
+    Value::Message(vec![Value::Message(vec![goal_id(id), stamp(0)])])
+}
+
 impl Player<'_> {
     fn answer_time(&self) -> Duration {
         self.stage.profile.timing().answer.map_or(ANSWER_TIME, Span::duration)
@@ -145,6 +149,8 @@ impl Player<'_> {
                 (StepKind::Goal, Some(id)) => {
                     id.into_iter().try_for_each(|id| self.cancel(&port.name, id))?
                 }
+                (StepKind::Fault | StepKind::Outage, None) => self.begin_fault(index, step),
+                (StepKind::Fault | StepKind::Outage, Some(_)) => self.end_fault(index, step),
                 (StepKind::Set, _) => _ = self.set(&port.name, &step.value, patience)?,
                 (StepKind::Transition, _) => {
                     self.take_to(&port.name, lifecycle::id(&step.value), patience)?;
@@ -152,6 +158,7 @@ impl Player<'_> {
             }
             if asked.elapsed() >= ANSWER_TIME
                 && matches!(patience, Patience::Fuzzing)
+                && self.outages.is_empty()
                 && !self.probe()?
             {
                 return Err(PlayError::Hung);
@@ -194,8 +201,12 @@ impl Player<'_> {
     }
 
     fn cancel(&mut self, action: &str, id: [u8; 16]) -> Result<(), PlayError> {
-        let request = Value::Message(vec![Value::Message(vec![goal_id(id), stamp(0)])]);
-        self.call(&Standard::CANCEL_GOAL.of(action), &request, Patience::Fuzzing).map(drop)
+        self.call(&Standard::CANCEL_GOAL.of(action), &cancellation(id), Patience::Fuzzing).map(drop)
+    }
+
+    /// Every goal, whoever sent it, with no wait for the answer.
+    pub fn cancel_blindly(&mut self, action: &str) -> Result<(), PlayError> {
+        self.send(&Standard::CANCEL_GOAL.of(action), &cancellation(ANY_GOAL))
     }
 
     pub fn state_of(&mut self, node: &str, patience: Patience) -> Result<u8, PlayError> {

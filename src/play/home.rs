@@ -8,7 +8,7 @@ use super::player::Player;
 use super::reset::SETTLE_NS;
 use super::stage::Audience;
 use crate::case::SECOND_NS;
-use crate::rule::{Judge, Outcome};
+use crate::rule::Judge;
 use crate::terminal::complain;
 
 /// However quickly the robot starts.
@@ -26,17 +26,15 @@ impl Player<'_> {
         let longest_ns = SECOND_NS + 4 * judge.book().watch_ns();
         loop {
             self.link.begin(self.now_ns(), |_| true);
-            if !judge.book().parameters().is_empty() {
+            if !judge.book().own_parameters().is_empty() {
                 self.record_parameters()?;
             }
             while self.now_ns() < self.link.start_ns + longest_ns {
                 self.send_reset()?;
                 self.run_for(SETTLE_NS)?;
-                let ruling = judge.judge(&self.recording(&audience)).remove(0);
-                if ruling.outcome == Outcome::Pass {
-                    return Ok(None);
-                } else if Instant::now() > deadline {
-                    return Ok(Some(ruling.evidence));
+                let unmet = judge.unmet(&self.recording(&audience));
+                if unmet.is_none() || Instant::now() > deadline {
+                    return Ok(unmet);
                 }
             }
         }

@@ -14,10 +14,10 @@ use super::script::Script;
 use super::track::{Track, begins_with_stamp};
 use crate::case::{Port, StepKind};
 use crate::inspect::Place;
-use crate::interface::{Interface, InterfaceKind, Standard, split_parameter};
+use crate::interface::{Demands, Interface, InterfaceKind, Standard, split_parameter};
 use crate::message::{MessageType, Plain, Registry, Value, encode, from_plain};
 use crate::ros::{Caller, Node, Publisher, Subscription};
-use crate::trace::{Annotation, Channel, Half};
+use crate::trace::{Annotation, Channel, FAULTY, Half};
 
 pub use receive::Dating;
 
@@ -92,6 +92,17 @@ impl<'a> Link<'a> {
         if let Some(clock) = script.clock.as_ref().filter(|_| self.clock.is_none()) {
             self.clock = Some((self.node.publisher(&self.prefix, clock, 1)?, 0));
         }
+        // What the robot's nodes really get is an input too.
+        for topic in script.robot.merged(InterfaceKind::Relay) {
+            self.add_output(
+                &Interface {
+                    name: format!("{FAULTY}{}", topic.name),
+                    demands: Demands::default(),
+                    ..topic
+                },
+                None,
+            )?;
+        }
         let topics = script.robot.merged(InterfaceKind::Subscription);
         for port in script.ports() {
             if self.open.insert((port.kind.interface(), port.name.clone())) {
@@ -155,6 +166,7 @@ impl<'a> Link<'a> {
                 self.add_standard(Standard::SET_PARAMETERS, split_parameter(name).0, "")?;
                 self.add_standard(Standard::GET_PARAMETERS, split_parameter(name).0, "")?;
             }
+            StepKind::Fault | StepKind::Outage => {}
             StepKind::Transition => {
                 self.add_standard(Standard::GET_STATE, name, "")?;
                 self.add_standard(Standard::CHANGE_STATE, name, "")?;
@@ -164,10 +176,14 @@ impl<'a> Link<'a> {
         Ok(())
     }
 
+    pub fn subscribe(&self, topic: &Interface) -> Result<Subscription, PlayError> {
+        Ok(self.node.subscription(&self.prefix, topic, DEPTH)?)
+    }
+
     fn add_output(&mut self, topic: &Interface, mirror: Option<&Mirror>) -> Result<(), PlayError> {
         if !self.outputs.contains_key(&topic.name) {
             let ty = self.registry.get(&topic.type_name)?;
-            let subscription = self.node.subscription(&self.prefix, topic, DEPTH)?;
+            let subscription = self.subscribe(topic)?;
             let (track, stamped) = (Track::new(topic.channel(), mirror)?, begins_with_stamp(&ty));
             self.outputs.insert(
                 topic.name.clone(),
@@ -242,6 +258,10 @@ impl<'a> Link<'a> {
                 all(&[Standard::SEND_GOAL, Standard::GET_RESULT, Standard::CANCEL_GOAL], name)
             }
             InterfaceKind::Parameter => all(&[Standard::SET_PARAMETERS], split_parameter(name).0),
+            InterfaceKind::Relay => {
+                self.outputs.get(&format!("{FAULTY}{name}"))?.subscription.matched() > 0
+            }
+            InterfaceKind::Process => true,
             InterfaceKind::Lifecycle => all(&[Standard::GET_STATE, Standard::CHANGE_STATE], name),
         })
     }

@@ -1,7 +1,10 @@
 //! Plays cases on a robot and records what it does. Nothing here judges.
 
 mod deliver;
+mod disturb;
 mod doubt;
+mod emergency;
+mod fence;
 mod follow;
 mod home;
 mod link;
@@ -10,6 +13,7 @@ mod mirror;
 mod pace;
 mod player;
 mod queue;
+mod relay;
 mod reset;
 mod rest;
 mod run;
@@ -17,8 +21,10 @@ mod script;
 mod setting;
 mod stage;
 mod start;
+mod stop;
 mod time;
 mod track;
+mod twins;
 mod watch;
 mod worker;
 
@@ -30,8 +36,11 @@ use crate::profile::ProfileError;
 use crate::ros::RosError;
 use crate::target::TargetError;
 
+pub use emergency::watch_emergency_stop;
 pub use queue::{Duty, Queue};
 pub use stage::{Audience, Stage};
+pub use stop::stand_by;
+pub use twins::{Announce, Twins};
 pub use worker::Worker;
 
 #[derive(Debug, thiserror::Error)]
@@ -51,6 +60,11 @@ pub enum PlayError {
     Flood(usize),
     #[error("a case asked for {0}, which the profile does not allow")]
     Forbidden(String),
+    /// A real robot must get nothing more.
+    #[error("halted: {0}")]
+    Halted(String),
+    #[error("in the twin {0}: {1}")]
+    Twin(String, Box<Self>),
     #[error(transparent)]
     Plain(#[from] PlainError),
     #[error(transparent)]
@@ -65,6 +79,19 @@ pub enum PlayError {
     Step(#[from] StepError),
     #[error(transparent)]
     Profile(#[from] ProfileError),
+}
+
+impl PlayError {
+    /// One copy of a robot is lost, and the others may do without it.
+    pub fn is_one_copys(&self) -> bool {
+        match self {
+            Self::Twin(_, error) => error.is_one_copys(),
+            error => matches!(
+                error,
+                Self::Ended(_) | Self::Late(_) | Self::Target(TargetError::NoDomain)
+            ),
+        }
+    }
 }
 
 fn wall_ns() -> i64 {

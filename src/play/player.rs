@@ -7,15 +7,18 @@ use std::time::{Duration, Instant};
 
 use super::PlayError;
 use super::deliver::Touched;
+use super::disturb::Outage;
+use super::fence::Fence;
 use super::link::Link;
 use super::mirror::Mirror;
+use super::relay::Relay;
 use super::script::Script;
 use super::stage::{Audience, Stage};
-use crate::case::{MILLISECOND_NS, Span, Step};
+use crate::case::{MILLISECOND_NS, Span, Step, StepKind};
 use crate::inspect::Place;
 use crate::interface::InterfaceKind;
 use crate::message::Value;
-use crate::target::{Process, Warp};
+use crate::target::{Process, Remap, Stopper, Warp};
 use crate::trace::{Event, EventKind, Recording};
 
 /// The longest that the loop goes without a look at the processes and the stop flag.
@@ -31,8 +34,15 @@ pub struct Player<'a> {
     pub place: Place,
     pub script: Arc<Script>,
     pub link: Link<'a>,
+    /// Before the process, which must still be there when this is dropped.
+    pub stopper: Option<Stopper>,
+    pub fence: Option<Fence>,
     /// `None` for an attached robot.
     pub process: Option<Process>,
+    /// These three are for a profile with faults.
+    pub remap: Option<Remap>,
+    pub relay: Option<Relay>,
+    pub outages: Vec<Outage>,
     pub touched: Touched,
     /// How many cases with steps it has had.
     pub played: u64,
@@ -68,8 +78,15 @@ impl<'a> Player<'a> {
         place: Place,
         process: Option<Process>,
         warp: Option<Warp>,
+        remap: Option<Remap>,
     ) -> Result<Self, PlayError> {
+        let faulty = stage.profile.disturbed(StepKind::Fault);
         Ok(Self {
+            relay: (!faulty.is_empty()).then(|| Relay::start(place.domain, faulty)),
+            remap,
+            outages: Vec::new(),
+            stopper: None,
+            fence: None,
             stage,
             link: Link::new(&place, stage.registry)?,
             place,
@@ -134,7 +151,11 @@ impl<'a> Player<'a> {
             return Ok(());
         } else if self.stage.stopped() {
             return Err(PlayError::Stopped);
+        } else if self.stopper.as_mut().is_some_and(Stopper::has_ended) {
+            return Err(PlayError::Halted("the stopper has ended".to_owned()));
         }
+        self.fence.iter_mut().try_for_each(Fence::look)?;
+        self.relay.iter_mut().try_for_each(Relay::check)?;
         while self.end.is_none()
             && let Some(incident) = self.process.as_mut().and_then(Process::next_incident)
         {

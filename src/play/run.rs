@@ -15,7 +15,6 @@ use crate::trace::{EventKind, PARAMETER_EVENTS};
 
 /// The longest look at a robot at rest: enough to hear a topic of 1 Hz.
 const REST_WATCH_NS: i64 = 1_100 * MILLISECOND_NS;
-const STOP_TIME: Duration = Duration::from_secs(1);
 
 /// How a case is watched.
 #[derive(Clone, Copy)]
@@ -107,9 +106,11 @@ impl Player<'_> {
                 began.elapsed(),
             );
         }
+        let was_killed = self.end_faults();
         let stopped = self.stop();
         match played {
             Err(PlayError::Hung) => Ok(false),
+            Ok(()) if was_killed => Ok(false),
             // Only a simulator with a clock of its own can be late during a case.
             Err(late @ PlayError::Late(_)) => {
                 self.note(EventKind::Hang, "the simulator".to_owned(), late.to_string());
@@ -117,18 +118,5 @@ impl Player<'_> {
             }
             played => played.and(stopped).and_then(|()| self.is_alive(hasty)),
         }
-    }
-
-    /// Sends the profile's stop command, also when the campaign is ending.
-    pub fn stop(&mut self) -> Result<(), PlayError> {
-        let script = Arc::clone(&self.script);
-        if script.stop.steps.is_empty() {
-            return Ok(());
-        }
-        self.stopping = true;
-        let stopped = self.perform(&script.stop, Patience::Fixed(STOP_TIME));
-        let cancelled = self.cancel_goals();
-        self.stopping = false;
-        stopped.and(cancelled.map(drop))
     }
 }

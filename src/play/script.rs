@@ -9,7 +9,7 @@ use crate::interface::{Description, Interface, InterfaceKind, Standard};
 use crate::message::{Registry, Stamp};
 use crate::mutate::Input;
 use crate::profile::{Fixed, Profile};
-use crate::rule::Judge;
+use crate::rule::{Judge, RuleBook};
 
 const LONGEST_CASE_NS: i64 = 24 * 3600 * SECOND_NS;
 
@@ -36,6 +36,7 @@ pub struct Script {
     pub followed: Option<(String, Stamp)>,
     /// Says whether the robot is at rest, if the profile knows how to tell.
     pub rest_judge: Option<Judge>,
+    pub fence_judge: Option<Judge>,
 }
 
 impl Script {
@@ -66,8 +67,10 @@ impl Script {
         let resolve = |list| profile.steps(list, &robot, registry).collect::<Result<Case, _>>();
         let advance = (profile.target.stepping())
             .map(|(service, _)| Port::find(StepKind::Call, &service, &robot, registry));
-        let rest_judge =
-            profile.rest_book()?.map(|book| Judge::new(book, &robot.channel_types(registry)));
+        let (rest_judge, fence_judge) = (
+            judge(profile.rest_book()?, profile, &robot, registry)?,
+            judge(profile.fence_book()?, profile, &robot, registry)?,
+        );
         let woken = robot.nodes.iter().filter(|(node, _)| unmanaged.contains(*node));
         let wake = woken.map(|(node, facts)| lifecycle::step(node, facts.state, &robot, registry));
         let shown = recorded(profile, robot.clone());
@@ -89,9 +92,23 @@ impl Script {
             followed: profile
                 .followed_clock(&shown, registry)?
                 .map(|(topic, stamp)| (topic.name, stamp)),
-            rest_judge: rest_judge.transpose().map_err(|error| profile.blame_rule(error))?,
+            rest_judge,
+            fence_judge,
             robot: shown,
         })
+    }
+
+    /// Only the stop command, and the actions whose goals are to be cancelled.
+    pub fn to_stop(
+        profile: &Profile,
+        robot: Description,
+        registry: &Registry,
+    ) -> Result<Self, PlayError> {
+        let Self { mut robot, mut inputs, stop, .. } =
+            Self::complete(profile, robot, None, &BTreeSet::new(), registry)?;
+        robot.interfaces.retain(|one| one.kind != InterfaceKind::Publication);
+        inputs.retain(|input| input.port.kind == StepKind::Goal);
+        Ok(Self { robot, inputs, stop, ..Self::default() })
     }
 
     pub fn ports(&self) -> impl Iterator<Item = &Arc<Port>> {
@@ -128,6 +145,16 @@ impl Script {
         }
         Ok(())
     }
+}
+
+pub fn judge(
+    book: Option<RuleBook>,
+    profile: &Profile,
+    robot: &Description,
+    registry: &Registry,
+) -> Result<Option<Judge>, PlayError> {
+    let judge = book.map(|book| Judge::new(book, &robot.channel_types(registry)));
+    Ok(judge.transpose().map_err(|error| profile.blame_rule(error))?)
 }
 
 fn voice(node: &str, robot: &Description) -> Vec<String> {

@@ -1,7 +1,7 @@
 //! What all of a bridge's workers share: the profile, and what other nodes have said so far.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -9,12 +9,14 @@ use super::PlayError;
 use super::lull::Lull;
 use super::pace::Pace;
 use super::rest::Rest;
-use super::script::Script;
+use super::script::{Script, judge};
 use crate::inspect::Report;
 use crate::message::Registry;
-use crate::profile::Profile;
+use crate::profile::{Profile, Twin};
 use crate::ros::transport::Settings;
+use crate::rule::{Judge, RuleBook};
 use crate::target::room_for_copies;
+use crate::trace::split_twin;
 
 /// The oracles that will judge a case, and what they need.
 #[derive(Default)]
@@ -35,6 +37,9 @@ pub struct Briefing {
     /// What the first worker saw of the robot at rest, which spares the others the wait.
     pub(super) rest: Option<Rest>,
     pub(super) lull: Lull,
+    pub(super) veto_judge: Option<Arc<Judge>>,
+    /// The bridge has its end in an attached robot's network, and all that it makes now stays on loopback.
+    pub(super) is_withdrawn: bool,
     /// Lifecycle nodes that nobody else activates.
     unmanaged: BTreeSet<String>,
 }
@@ -42,8 +47,13 @@ pub struct Briefing {
 pub struct Stage<'a> {
     pub profile: &'a Profile,
     pub registry: &'a Registry,
-    pub transport: Settings,
+    pub transport: &'a Settings,
     pub working_folder: PathBuf,
+    pub run_folder: &'a Path,
+    /// The target's stage has one for each twin, which says whose it is.
+    pub twins: Vec<Self>,
+    pub twin: Option<&'a Twin>,
+    pub(super) veto_book: Option<RuleBook>,
     pub users_domain: u32,
     /// How many copies of the robot share the machine's memory, and the size of one.
     pub copies: AtomicUsize,
@@ -55,26 +65,47 @@ pub struct Stage<'a> {
 
 impl<'a> Stage<'a> {
     pub fn new(
-        profile: &'a Profile,
+        target: &'a Profile,
         registry: &'a Registry,
-        transport: Settings,
-        working_folder: PathBuf,
+        transport: &'a Settings,
+        [working_folder, run_folder]: [&'a Path; 2],
         users_domain: u32,
-    ) -> Self {
-        let (resident_bytes, closed, briefing) = Default::default();
-        let (copies, pace) = (1.into(), Pace::new(profile.target.top_speed()).into());
-        Self {
-            profile,
-            registry,
-            transport,
-            working_folder,
-            users_domain,
-            copies,
-            resident_bytes,
-            closed,
-            briefing,
-            pace,
+    ) -> Result<Self, PlayError> {
+        let side = |twin: Option<&'a Twin>, twins| {
+            let profile = twin.map_or(target, |twin| &twin.profile);
+            let (resident_bytes, closed, briefing) = Default::default();
+            Ok(Self {
+                profile,
+                registry,
+                transport,
+                working_folder: twin.and_then(Twin::folder).unwrap_or(working_folder.to_owned()),
+                run_folder,
+                twins,
+                twin,
+                veto_book: twin.map(Twin::veto_book).transpose()?.flatten(),
+                users_domain,
+                copies: 1.into(),
+                resident_bytes,
+                closed,
+                briefing,
+                pace: Pace::new(profile.target.top_speed()).into(),
+            })
+        };
+        let twins = target.twins.iter().map(|twin| side(Some(twin), Vec::new()));
+        side(None, twins.collect::<Result<_, PlayError>>()?)
+    }
+
+    /// Itself, and its twins'.
+    pub fn sides(&self) -> impl Iterator<Item = &Self> {
+        std::iter::once(self).chain(&self.twins)
+    }
+
+    /// No twin starts while the bridge's new endpoints would still face an attached robot's network.
+    pub(super) fn await_own_network(&self) -> Result<(), PlayError> {
+        while self.profile.target.attach && !self.briefing().is_withdrawn {
+            self.pause()?;
         }
+        Ok(())
     }
 
     pub fn has_room_for_a_copy(&self) -> bool {
@@ -95,7 +126,7 @@ impl<'a> Stage<'a> {
 
     /// Makes every worker stop its robot and return.
     pub fn close(&self) {
-        self.closed.store(true, Ordering::Relaxed);
+        self.sides().for_each(|side| side.closed.store(true, Ordering::Relaxed));
     }
 
     pub(super) fn stopped(&self) -> bool {
@@ -113,6 +144,8 @@ impl<'a> Stage<'a> {
         if !report.escaped.is_empty() {
             briefing.escaped = Some(report.start);
         } else if report.complete {
+            let veto = judge(self.veto_book.clone(), self.profile, &report.robot, self.registry)?;
+            briefing.veto_judge = veto.map(Arc::new);
             let earlier = briefing.script.as_deref();
             let script = Script::complete(
                 self.profile,
@@ -131,6 +164,21 @@ impl<'a> Stage<'a> {
     }
 
     pub fn seat(&self, audience: Audience) {
+        for stage in &self.twins {
+            let own = audience.topics.iter().filter_map(|topic| match split_twin(topic) {
+                (Some(twin), own) => stage.twin.is_some_and(|it| it.name == twin).then_some(own),
+                (None, own) => (own == "*").then_some(own),
+            });
+            let veto = stage.veto_book.as_ref();
+            stage.seat(Audience {
+                oracles: Vec::new(),
+                topics: own
+                    .map(str::to_owned)
+                    .chain(veto.into_iter().flat_map(RuleBook::topics))
+                    .collect(),
+                watch_ns: audience.watch_ns.max(veto.map_or(0, RuleBook::watch_ns)),
+            });
+        }
         self.briefing().audience = Some(Arc::new(audience));
     }
 }

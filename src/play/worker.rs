@@ -13,14 +13,11 @@ use super::reset::Trust;
 use super::rest::Rest;
 use super::script::Script;
 use super::stage::{Audience, Stage};
-use super::{Duty, PlayError};
+use super::{Announce, Duty, PlayError, Twins};
 use crate::case::{MILLISECOND_NS, Order};
-use crate::inspect::Place;
 use crate::target::Claim;
-use crate::trace::Recording;
+use crate::trace::{Event, EventKind, Recording};
 
-/// For the last stop command to leave before its publisher is destroyed.
-const LINGER: Duration = Duration::from_millis(100);
 /// A robot with no reset may hide state that makes it deaf, so it lives this many times as long
 /// as it took to start.
 const LIFE_IN_STARTS: u32 = 20;
@@ -35,6 +32,8 @@ pub struct Played {
     /// How many of those steps were reached.
     pub steps: usize,
     pub recording: Recording,
+    /// By name.
+    pub twins: Vec<(String, Recording)>,
 }
 
 pub struct Worker<'a> {
@@ -42,7 +41,7 @@ pub struct Worker<'a> {
     index: u32,
     duty: Duty,
     /// Tells the inspector where the robot is.
-    announce: &'a dyn Fn(&Place),
+    announce: Announce<'a>,
     player: Option<Player<'a>>,
     /// Started ahead of need, for a robot that is restarted often.
     spare: Option<Player<'a>>,
@@ -103,7 +102,6 @@ impl Worker<'_> {
             self.restart()?;
         }
         let Some(player) = &mut self.player else { return Ok(()) };
-        player.set_rate(order.rate.clamp(1.0, self.stage.profile.target.top_speed()));
         match player
             .stepped_ns
             .is_none()
@@ -114,6 +112,23 @@ impl Worker<'_> {
         }
     }
 
+    fn vetoed(&self, audience: Arc<Audience>, detail: String) -> Played {
+        let recording = Recording {
+            target: self.stage.profile.target.label(),
+            worker: self.index,
+            played: self.player.as_ref().map_or(0, |player| player.played),
+            rate: 1.0,
+            events: vec![Event {
+                kind: EventKind::Vetoed,
+                time_ns: 0,
+                subject: String::new(),
+                detail,
+            }],
+            ..Recording::default()
+        };
+        Played { audience, list: 0, steps: 0, recording, twins: Vec::new() }
+    }
+
     /// Plays an order and readies the robot for the next. A case is delivered after the reset, to
     /// take in a death that comes late, but before a restart, which may be slow. What happens to
     /// the robot after a trial is no part of it.
@@ -121,13 +136,19 @@ impl Worker<'_> {
         &mut self,
         order: &Order,
         is_trial: bool,
+        twins: &mut Twins,
         deliver: impl FnOnce(Played) -> Result<(), PlayError>,
     ) -> Result<(), PlayError> {
         let (script, audience) = self.await_briefing()?;
         let (stage, target) = (self.stage, &self.stage.profile.target);
-        script.admit(stage.profile, order)?;
+        if stage.twin.is_none() {
+            script.admit(stage.profile, order)?;
+        }
         if is_trial {
             self.prepare(order)?;
+        }
+        if let Some(detail) = twins.begin(order, is_trial, &mut || self.idle())? {
+            return deliver(self.vetoed(audience, detail));
         }
         let (Some(player), Some((rest, trust))) = (&mut self.player, &mut self.rest) else {
             return Err(PlayError::Stopped);
@@ -137,11 +158,15 @@ impl Worker<'_> {
         let (began, rate, played) = (Instant::now(), stage.pace().rate(), player.played);
         if explores {
             player.set_rate(rate);
+        } else if is_trial {
+            player.set_rate(order.rate.clamp(1.0, target.top_speed()));
         }
+        // Sides that ended a case when they chose could not be compared.
+        let is_single = stage.twin.is_none() && stage.twins.is_empty();
         (player.kept_up, player.waited) = (true, Duration::ZERO);
         let answers = player.play_all(
             order,
-            explores && *trust != Trust::Never && !target.is_real(),
+            explores && *trust != Trust::Never && !target.is_real() && is_single,
             rest,
             &audience,
         );
@@ -152,7 +177,7 @@ impl Worker<'_> {
         let kept_up = player.streams_keep_up(rest) && player.kept_up && !lags;
         (recording.worker, recording.played) = (self.index, played);
         let (list, steps) = (player.touched.list, player.touched.steps);
-        if explores && answers.as_ref().is_ok_and(|answers| *answers) {
+        if explores && !order.chain.has_faults() && answers.as_ref().is_ok_and(|answers| *answers) {
             stage.pace().note(
                 Lap { rate, kept_up, waited: player.waited, took: began.elapsed() },
                 Instant::now(),
@@ -184,7 +209,8 @@ impl Worker<'_> {
         let is_sound = !is_trial || *trust == Trust::Works || untouched;
         let escaped =
             self.duty == Duty::First && stage.briefing().escaped == Some(player.place.start);
-        deliver(Played { audience, list, steps, recording })?;
+        let twins = twins.finish(&mut || self.idle())?;
+        deliver(Played { audience, list, steps, recording, twins })?;
         if ready && is_sound && !escaped { Ok(()) } else { self.restart() }
     }
 }
@@ -194,14 +220,7 @@ impl Drop for Worker<'_> {
         self.spare.take().into_iter().for_each(Player::discard);
         let Some(mut player) = self.player.take() else { return };
         player.set_rate(1.0);
-        if !player.script.stop.steps.is_empty() {
-            if let Err(error) = player.stop() {
-                crate::terminal::complain(format_args!(
-                    "the stop command may not have arrived: {error}"
-                ));
-            }
-            std::thread::sleep(LINGER);
-        }
+        player.stop_for_good();
         if self.duty != Duty::First {
             player.discard();
         }

@@ -101,6 +101,11 @@ impl Profile {
     }
 }
 
+/// All that may be a name in an expression.
+pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !(c.is_alphanumeric() || c == '_'))
+}
+
 /// Puts each definition after those that it names, whichever files they are from. A circle is
 /// left for the rule book to refuse.
 fn in_order_of_use(mut waiting: IndexMap<String, String>) -> IndexMap<String, String> {
@@ -108,8 +113,8 @@ fn in_order_of_use(mut waiting: IndexMap<String, String>) -> IndexMap<String, St
     for name in Vec::from_iter(waiting.keys().cloned()) {
         let mut chain = Vec::from_iter(waiting.swap_remove_entry(&name));
         while let Some((_, text)) = chain.last() {
-            let mut words = text.split(|c: char| !(c.is_alphanumeric() || c == '_'));
-            match words.find_map(|word| waiting.swap_remove_entry(word)) {
+            let used = words(text).find_map(|word| waiting.swap_remove_entry(word));
+            match used {
                 Some(used) => chain.push(used),
                 None => ordered.extend(chain.pop()),
             }

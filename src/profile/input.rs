@@ -20,6 +20,10 @@ pub struct InputSpec {
     pub action: Option<String>,
     pub parameter: Option<String>,
     pub lifecycle: Option<String>,
+    /// A topic whose messages are disturbed on their way to the robot's nodes.
+    pub fault: Option<String>,
+    /// A node that is paused or killed.
+    pub node: Option<String>,
     /// Alone, it picks every topic of that type.
     #[serde(rename = "type")]
     pub type_name: Option<String>,
@@ -52,6 +56,16 @@ pub struct FieldSpec {
 }
 
 impl Profile {
+    pub fn has_faults(&self) -> bool {
+        [StepKind::Fault, StepKind::Outage].into_iter().any(|kind| !self.disturbed(kind).is_empty())
+    }
+
+    /// The topics or the nodes that steps of that kind disturb.
+    pub fn disturbed(&self, kind: StepKind) -> Vec<String> {
+        let all = self.inputs.iter().flatten().filter_map(|spec| spec.destination().ok());
+        all.filter(|(own, _)| *own == kind).map(|(_, name)| name).collect()
+    }
+
     pub fn neutral(&self, port: &Port) -> Option<Value> {
         let is_it = |(kind, name): (StepKind, String)| {
             kind == port.kind && (matches(&name, &port.name) || is_version_of(&name, &port.name))
@@ -65,17 +79,40 @@ impl Profile {
 impl InputSpec {
     /// The kind of step, and the name or pattern.
     pub fn destination(&self) -> Result<(StepKind, String), StepError> {
-        let names = [&self.topic, &self.service, &self.action, &self.parameter, &self.lifecycle];
+        let names = [
+            &self.topic,
+            &self.service,
+            &self.action,
+            &self.parameter,
+            &self.lifecycle,
+            &self.fault,
+            &self.node,
+        ];
         if self.type_name.is_some() && names.iter().all(|name| name.is_none()) {
             return Ok((StepKind::Publish, "*".to_owned()));
         }
         destination(names)
     }
 
+    /// Whatever is sent there.
+    pub(super) fn free(kind: StepKind, name: String) -> Self {
+        let is = |own| (kind == own).then(|| name.clone());
+        Self {
+            topic: is(StepKind::Publish),
+            service: is(StepKind::Call),
+            action: is(StepKind::Goal),
+            parameter: is(StepKind::Set),
+            lifecycle: is(StepKind::Transition),
+            ..Self::default()
+        }
+    }
+
     pub(super) fn check(&self, key: &str, real: bool) -> Result<(), Fault> {
         let (kind, name) = self.destination().map_err(|error| Fault::at(key, error))?;
         require(!(real && is_pattern(&name)), key, "a real robot needs each input named in full")?;
-        let is_message = !matches!(kind, StepKind::Set | StepKind::Transition);
+        require(!(real && kind.disturbs()), key, "faults are only for simulated robots")?;
+        require(!(kind.disturbs() && is_pattern(&name)), key, "a fault needs a name in full")?;
+        let is_message = matches!(kind, StepKind::Publish | StepKind::Call | StepKind::Goal);
         require(is_message || self.neutral.is_none(), key, "only a message has a `neutral`")?;
         let has_fields = self.fields.is_some() || kind == StepKind::Transition;
         require(!real || has_fields, key, "a real robot needs `fields`, with bounds")?;

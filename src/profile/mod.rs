@@ -1,7 +1,9 @@
 //! The YAML that a user writes about a robot. `docs/profile.md` is its reference.
 
+mod books;
 mod clock;
 mod error;
+mod faults;
 mod grammar;
 mod include;
 mod input;
@@ -10,6 +12,7 @@ mod source;
 pub mod starter;
 mod target;
 mod timing;
+mod twin;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -20,9 +23,10 @@ use serde::{Deserialize, Deserializer};
 use crate::case::{MILLISECOND_NS, StepKind, WrittenStep};
 use crate::interface::matches;
 use crate::message::{Plain, nearest};
-use crate::rule::{RuleBook, RuleError};
+use crate::rule::RuleError;
 use error::{Fault, require};
 use timing::TimingSpec;
+use twin::{CompareSpec, TwinSpec};
 
 pub use clock::Clock;
 pub use error::ProfileError;
@@ -32,6 +36,7 @@ pub use select::{Choice, Fixed, Selection};
 pub use source::Source;
 pub use target::{CommandLine, Reset, Steps, Target};
 pub use timing::Timing;
+pub use twin::Twin;
 
 /// A RoboFuzz profile: how to run one robot, what to send it, and what is correct.
 #[serde_with::apply(
@@ -47,6 +52,14 @@ pub struct Profile {
     arguments: IndexMap<String, Plain>,
     /// How to start, reset and stop the robot.
     pub target: Target,
+    /// Further robots that get every case, by name.
+    #[serde(rename = "twins")]
+    twin_specs: IndexMap<String, TwinSpec>,
+    #[serde_with(skip_apply)]
+    #[serde(skip)]
+    pub twins: Vec<Twin>,
+    /// The signals on which a twin must agree with the target. Left out, it is all outputs that both have.
+    compare: Option<IndexMap<String, Option<CompareSpec>>>,
     /// What to fuzz. Left out, it is all that the inspector finds.
     pub inputs: Option<Vec<InputSpec>>,
     /// Names, types or patterns of interfaces that are neither fuzzed nor recorded.
@@ -125,14 +138,18 @@ impl Profile {
             .and_then(|()| profile.check())
             .and_then(|()| profile.compile_grammar());
         checked.map_err(|fault| profile.place(fault))?;
+        profile.prepare_twins(arguments)?;
         Ok(profile)
     }
 
     /// Reads a profile that only judges, and so needs no target.
     pub fn parse_rules(sources: &[Source]) -> Result<Self, ProfileError> {
-        let profile = Self::merged(sources)?;
+        let own = sources.iter().take_while(|file| file.twin.is_empty()).count();
+        let mut profile = Self::merged(&sources[..own])?;
+        profile.meet_twins(&sources[own..])?;
         profile.rule_book()?;
         profile.rest_book()?;
+        profile.fence_book()?;
         Ok(profile)
     }
 
@@ -153,6 +170,7 @@ impl Profile {
                     &key,
                     "takes only topics",
                 )?;
+                require(!kind.disturbs(), &key, "a fault belongs under `inputs`")?;
                 let slow_enough = step.every.is_none_or(|every| every.0 >= MILLISECOND_NS / 10);
                 require(slow_enough, &format!("{key}.every"), "must be at least 100us")?;
             }
@@ -170,7 +188,10 @@ impl Profile {
     }
 
     fn fill_arguments(&mut self, overrides: &IndexMap<String, String>) -> Result<(), Fault> {
-        for name in overrides.keys() {
+        let is_twins = |name: &str| {
+            name.split_once('.').is_some_and(|(twin, _)| self.twin_specs.contains_key(twin))
+        };
+        for name in overrides.keys().filter(|name| !is_twins(name)) {
             let hint = nearest(name, self.arguments.keys().map(String::as_str))
                 .map_or(String::new(), |near| format!("; did you mean `{near}`?"));
             let known = self.arguments.contains_key(name);
@@ -197,19 +218,6 @@ impl Profile {
 
     pub fn blame_rule(&self, error: RuleError) -> ProfileError {
         self.place(error.into())
-    }
-
-    pub fn rule_book(&self) -> Result<RuleBook, ProfileError> {
-        RuleBook::parse(&self.signals, &self.define, &self.rules, &self.checks)
-            .and_then(|book| book.with_feedback(&self.feedback))
-            .map_err(|error| self.blame_rule(error))
-    }
-
-    /// Its only rule passes a recording that ends with `target.rests_when` true.
-    pub fn rest_book(&self) -> Result<Option<RuleBook>, ProfileError> {
-        let Some(condition) = &self.target.rests_when else { return Ok(None) };
-        let book = self.rule_book()?.ending_with("rests_when", condition);
-        book.map(Some).map_err(|error| self.blame_rule(error))
     }
 
     /// The reason to accept the finding with that id, if there is one.

@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::{FieldSpec, InputSpec, Profile, ProfileError, Reset};
+use super::{FieldSpec, InputSpec, Profile, ProfileError, Reset, Twin};
 use crate::case::{Case, Port, Step, StepError, StepKind, lifecycle, parameter};
 use crate::interface::{
     CLOCK_TYPE, Description, Interface, InterfaceKind, Missing, absolute, hazard, is_pattern,
     matches,
 };
 use crate::message::{Plain, Registry, Value, nearest, to_plain};
+use crate::trace::{FAULTY, in_twin};
 
 const MOST_NAMED: usize = 10;
 const SIMULATION_RESET: &str = "simulation_interfaces/srv/ResetSimulation";
@@ -90,9 +91,15 @@ impl InputSpec {
 }
 
 impl Profile {
-    /// The names and patterns of the topics under `inputs`.
+    /// The names and patterns of the topics that carry what a case sends.
     pub fn input_topics(&self) -> Vec<String> {
-        self.inputs.iter().flatten().filter_map(|input| input.topic.clone()).collect()
+        let topics = self.inputs.iter().flatten().filter_map(|input| input.topic.clone());
+        let of_twins = topics.clone().flat_map(|topic| {
+            let named =
+                move |twin: &Twin| Some(in_twin(&twin.name, &twin.name_for(&absolute(&topic))?));
+            self.twins.iter().filter_map(named)
+        });
+        topics.chain(of_twins).chain([format!("{FAULTY}/*")]).collect()
     }
 
     pub fn excludes(&self, interface: &Interface) -> bool {
@@ -141,7 +148,7 @@ impl Profile {
             let found = name.map(|name| robot.find(kind, &absolute(name))).transpose();
             found.map_err(|error| self.blame(key, error))?;
         }
-        for (signal, name) in self.rule_book()?.parameters() {
+        for (signal, name) in self.rule_book()?.own_parameters() {
             if !robot.parameters.contains_key(&name) {
                 let hint = nearest(&name, robot.parameters.keys().map(String::as_str));
                 let hint = hint.map_or(String::new(), |near| format!("; did you mean {near}?"));
@@ -151,7 +158,7 @@ impl Profile {
                 ));
             }
         }
-        if let Some(book) = self.rest_book()? {
+        for book in [self.rest_book()?, self.fence_book()?].into_iter().flatten() {
             book.on_topics(&Vec::from_iter(robot.channels().into_keys()))
                 .map_err(|error| self.blame_rule(error))?;
         }
@@ -241,7 +248,12 @@ impl Profile {
                 match hazard(&interface, &port.ty, value).filter(|_| !named) {
                     Some(reason) => selection.left_out.push((interface, reason)),
                     None => {
-                        let spec = expand(spec, &port, robot).map_err(blame)?;
+                        let spec = match kind.disturbs() {
+                            true => spec
+                                .of_faults(&interface, &key, registry)
+                                .map_err(|fault| self.place(fault))?,
+                            false => expand(spec, &port, robot).map_err(blame)?,
+                        };
                         selection.chosen.push(Choice { port, spec, key: key.clone() });
                     }
                 }

@@ -36,7 +36,7 @@ pub struct Target {
     /// Runs the robot in the user's graph, if it fits under `/robofuzz/robot`.
     pub share_graph: bool,
     /// Two copies of the robot must not run at once.
-    alone: bool,
+    pub(super) alone: bool,
     pub reset: Option<Reset>,
     /// A condition on signals. The reset is sent again and again until it holds.
     pub rests_when: Option<String>,
@@ -46,6 +46,10 @@ pub struct Target {
     pub hardware: bool,
     pub attach: bool,
     pub stop: Steps,
+    /// A condition on signals. The campaign halts as soon as a real robot does not meet it.
+    pub fence: Option<String>,
+    /// A topic of type `std_msgs/Bool` in your graph. The campaign halts when it is true.
+    pub emergency_stop: Option<String>,
 }
 
 /// Signs that the robot has started up. All that are given must show.
@@ -112,6 +116,11 @@ impl Target {
         require(possible, "target.speed", format!("must be from 1 to {fastest}"))?;
         let restarts = matches!(self.reset, Some(Reset::Restart));
         require(!(self.attach && restarts), "target.reset", "cannot restart an attached robot")?;
+        require(
+            self.is_real() || self.fence.is_none(),
+            "target.fence",
+            "is only for real robots; write a rule",
+        )?;
         if self.is_real() {
             let stops = !self.stop.0.is_empty();
             require(stops, "target.stop", "a real robot needs a command that stops it")?;

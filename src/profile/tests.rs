@@ -181,3 +181,36 @@ fn a_real_robot_needs_bounds_a_stop_command_and_normal_speed() {
 fn bounds_in_the_wrong_order_are_refused() {
     assert!(parse(&REAL.replace("min: -1", "min: 2")).unwrap_err().contains("not above"));
 }
+
+#[test]
+fn a_wrong_twin_fence_or_fault_is_refused_with_its_cause() {
+    let twin = "target: {command: sim}\nsignals: {speed: /odom.x}\nrules: {slow: always speed < 1}";
+    for (rest, cause) in [
+        ("twins: {sim: {profile: gone.yaml}}", "cannot read gone.yaml"),
+        ("twins: {sim: {profile: real.yaml}}", "make that the `target`"),
+        ("twins: {a-b: {profile: sim.yaml}}", "a twin's name is"),
+        ("twins: {sim: {profile: sim.yaml, veto: [slwo]}}", "did you mean `slow`?"),
+        ("twins: {sim: {profile: sim.yaml}}\ncompare: {sped: }", "did you mean `speed`?"),
+        ("twins: {sim: {profile: sim.yaml}}\ncompare: {heat: }", "no twin's profile has"),
+        ("twins: {sim: {profile: sim.yaml}}\ncompare: {speed: {within: -1}}", "from 0 up"),
+    ] {
+        let own = format!(
+            "target: {{command: base}}\nsignals: {{speed: /odom.x, heat: /motor.x}}\n{rest}"
+        );
+        let error = load(&[("a.yaml", &own), ("sim.yaml", twin), ("real.yaml", REAL)]).unwrap_err();
+        assert!(error.contains(cause), "{error}");
+    }
+    let refusal = |rest: &str| parse(&format!("target: {{command: base}}\n{rest}")).unwrap_err();
+    assert!(refusal("inputs: [{fault: /imu*}]").contains("a name in full"));
+    assert!(refusal("prelude: {node: /base, effect: kill}").contains("belongs under `inputs`"));
+    assert!(
+        parse("target: {command: base, fence: 1 < 2}")
+            .unwrap_err()
+            .contains("only for real robots")
+    );
+    assert!(
+        parse(&REAL.replace("[{topic", "[{fault"))
+            .unwrap_err()
+            .contains("only for simulated robots")
+    );
+}

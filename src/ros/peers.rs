@@ -64,7 +64,11 @@ pub fn settings(peers: &[Ipv4Addr]) -> Result<String, RosError> {
 
 /// Makes these the settings of the participants that are created from now on. rmw has no way to
 /// ask for that, so this calls Fast DDS's factory itself.
-fn load(library: &Library, xml: &str) -> Result<(), RosError> {
+fn load(xml: &str) -> Result<(), RosError> {
+    // SAFETY: it is the middleware that rmw loads too, and it is never unloaded.
+    let library =
+        unsafe { Library::new(FAST_DDS) }.map_err(|cause| failed("set up peers", cause))?;
+    let library = Box::leak(Box::new(library));
     type Factory = *mut c_void;
     let name = |method: &str| format!("{FACTORY}{method}");
     // SAFETY: these are the signatures that the mangled names spell out. A member function takes
@@ -105,12 +109,13 @@ pub fn reaching<T>(
     if peers.is_empty() {
         return create();
     }
-    // SAFETY: it is the middleware that rmw loads too, and it is never unloaded.
-    let library =
-        unsafe { Library::new(FAST_DDS) }.map_err(|cause| failed("set up peers", cause))?;
-    let library = Box::leak(Box::new(library));
-    load(library, &settings(peers)?)?;
+    load(&settings(peers)?)?;
     let created = create();
-    load(library, &renamed("again"))?;
+    withdraw()?;
     created
+}
+
+/// Every participant that is made from now on stays on loopback. Call it once.
+pub fn withdraw() -> Result<(), RosError> {
+    load(&renamed("again"))
 }

@@ -5,12 +5,14 @@ use std::collections::BTreeSet;
 use indexmap::IndexMap;
 
 use super::check::{BUILT_IN, BuiltIn};
+use super::compare::{Comparison, Pair};
 use super::error::{Problem, RuleError, Section, suggest};
 use super::formula::{ConditionId, Formulas, Number, NumberId, Term};
 use super::parse::{KEYWORDS, parse};
-use super::signal::Signal;
+use super::signal::{Need, Signal};
 use super::token::is_word;
 use crate::interface::{absolute, is_version_of};
+use crate::trace::split_twin;
 
 /// Stands for every topic that the robot publishes.
 const ALL_TOPICS: &str = "*";
@@ -24,6 +26,7 @@ pub struct RuleBook {
     pub(super) rules: Vec<Rule>,
     pub(super) checks: Vec<&'static BuiltIn>,
     pub(super) feedback: Vec<(String, NumberId)>,
+    pub(super) pairs: Vec<Pair>,
     /// Signals and definitions.
     names: IndexMap<String, Term>,
 }
@@ -48,6 +51,7 @@ impl RuleBook {
             rules: Vec::new(),
             checks: enabled_checks(checks)?,
             feedback: Vec::new(),
+            pairs: Vec::new(),
             names: IndexMap::new(),
         };
         let mut names = IndexMap::new();
@@ -90,7 +94,26 @@ impl RuleBook {
         Ok(self)
     }
 
-    /// The same signals with one rule and nothing else: that a recording ends with `text` true.
+    /// Each must name two of the book's signals.
+    pub fn with_comparisons(mut self, comparisons: Vec<Comparison>) -> Self {
+        for comparison in comparisons {
+            let place = |name: &str| self.signals.iter().position(|signal| signal.name == name);
+            if let (Some(own), Some(other)) = (place(&comparison.signal), place(&comparison.other))
+            {
+                [own, other]
+                    .into_iter()
+                    .for_each(|side| _ = self.signals[side].needs.insert(Need::Value));
+                self.pairs.push(Pair::new(comparison, [own, other]));
+            }
+        }
+        self
+    }
+
+    pub fn without_checks(self) -> Self {
+        Self { checks: Vec::new(), ..self }
+    }
+
+    /// The same signals with one rule: that a recording ends with `text` true.
     /// `key` is where the target has it.
     pub fn ending_with(mut self, key: &str, text: &str) -> Result<Self, RuleError> {
         let mut read = |text: &str| match parse(text, &self.names, &mut self.formulas)? {
@@ -102,7 +125,7 @@ impl RuleBook {
             condition.map_err(|located| located.in_entry(Section::Target, key, text))?;
         self.note_needs(condition.into());
         let rules = vec![Rule { name: key.to_owned(), condition }];
-        Ok(Self { rules, checks: Vec::new(), feedback: Vec::new(), ..self })
+        Ok(Self { rules, ..self })
     }
 
     fn note_needs(&mut self, term: Term) {
@@ -136,16 +159,16 @@ impl RuleBook {
         topics.into_iter().map(str::to_owned).collect()
     }
 
-    /// Each signal that is a parameter, with that parameter as `/node:name`.
-    pub fn parameters(&self) -> Vec<(String, String)> {
-        let signals = self.signals.iter();
+    /// Each signal that is a parameter of the target's, with that parameter as `/node:name`.
+    pub fn own_parameters(&self) -> Vec<(String, String)> {
+        let signals = self.signals.iter().filter(|signal| split_twin(&signal.topic).0.is_none());
         signals.filter_map(|signal| Some((signal.name.clone(), signal.parameter()?))).collect()
     }
 
     /// How long after the last step the rules must see, for their future and past windows to fill.
     pub fn watch_ns(&self) -> i64 {
         let watches_ns = self.rules.iter().map(|rule| self.formulas.facts(rule.condition).watch_ns);
-        watches_ns.max().unwrap_or(0)
+        watches_ns.chain(self.pairs.iter().map(Pair::watch_ns)).max().unwrap_or(0)
     }
 
     fn add_rule(

@@ -10,9 +10,9 @@ use super::check::Examiner;
 use super::error::{RuleError, Section};
 use super::ruling::decide;
 use super::signal::Tap;
-use super::{AT_REST, Feedback, Outcome, Ruling};
+use super::{AT_REST, Feedback, Noises, Outcome, Ruling, prose};
 use crate::message::MessageType;
-use crate::trace::{Channel, Recording};
+use crate::trace::{Channel, Event, Recording};
 use reading::Reading;
 
 /// Rules on the recordings of one robot.
@@ -67,12 +67,24 @@ impl Judge {
 
     /// How many of the rulings are on the profile's own rules.
     pub fn rule_count(&self) -> usize {
-        self.book.rules.len()
+        self.book.rules.len() + self.book.pairs.len()
     }
 
     /// Learns the type of a topic that the robot did not have at first.
     pub fn add_topic(&mut self, topic: &str, ty: Arc<MessageType>) {
         self.types.entry(bare(topic).to_owned()).or_insert(ty);
+    }
+
+    /// Adds to `noises` what two plays of one case show of each side.
+    pub fn learn(&self, plays: [&Recording; 2], noises: &mut Noises) {
+        let [first, second] = plays.map(|play| self.read(play).series);
+        let length_ns = plays[0].length_ns.min(plays[1].length_ns);
+        self.book.pairs.iter().for_each(|pair| pair.learn([&first, &second], length_ns, noises));
+    }
+
+    /// From now on, comparisons without a stated tolerance are judged too.
+    pub fn tolerate(&mut self, noises: &Noises) {
+        self.book.pairs.iter_mut().for_each(|pair| pair.noise = noises.get(&pair.rule).copied());
     }
 
     /// Gives the built-in checks the robot's description.
@@ -85,7 +97,20 @@ impl Judge {
         self.read(recording).finish(recording.length_ns, &recording.events)
     }
 
-    /// The same, with the profile's feedback.
+    /// For a book from [`RuleBook::ending_with`]: why its condition is not met, if it is not.
+    pub fn unmet(&self, recording: &Recording) -> Option<String> {
+        let reading = self.read(recording);
+        let ruling = self.rule_on(&reading, recording.length_ns, &[]).remove(0);
+        let latest = self.book.signals.iter().zip(&reading.series);
+        let words = latest.map(|(signal, series)| signal.latest(series, recording.length_ns));
+        match ruling.outcome {
+            Outcome::Pass => None,
+            Outcome::Unknown => Some(ruling.evidence),
+            Outcome::Fail => Some(prose::list(&Vec::from_iter(words))),
+        }
+    }
+
+    /// Like [`Self::judge`], with the profile's feedback.
     pub fn assess(&self, recording: &Recording) -> (Vec<Ruling>, Feedback) {
         let reading = self.read(recording);
         let feedback = reading.feedback(recording.length_ns);
@@ -96,7 +121,7 @@ impl Judge {
     /// that this is one finding and hides no other.
     pub fn judge_at_rest(&mut self, recording: &Recording) -> Vec<Ruling> {
         let reading = self.read(recording);
-        let mut rulings = self.rule_on(&reading, recording.length_ns);
+        let mut rulings = self.rule_on(&reading, recording.length_ns, &recording.events);
         let Reading { examination: checks, .. } = { reading };
         for ruling in rulings.iter_mut().filter(|r| r.outcome == Outcome::Fail) {
             let worst = self.at_rest.entry(ruling.rule.clone()).or_insert(f64::NAN);
@@ -133,13 +158,21 @@ impl Judge {
         reading
     }
 
-    /// The rulings on the profile's own rules.
-    fn rule_on(&self, reading: &Reading, length_ns: i64) -> Vec<Ruling> {
+    /// The rulings on the profile's own rules and comparisons.
+    fn rule_on(&self, reading: &Reading, length_ns: i64, events: &[Event]) -> Vec<Ruling> {
         let rules = self.book.rules.iter().map(|rule| match self.missing_signal(rule, reading) {
             Some(reason) => Ruling::new(&rule.name, Outcome::Unknown, reason),
             None => decide(rule, &self.book, &reading.series, length_ns),
         });
-        rules.collect()
+        let death = events.iter().find(|event| event.kind.is_fatal());
+        let pairs = self.book.pairs.iter().map(|pair| {
+            let unread = pair.sides.iter().find_map(|&side| reading.faults[side].clone());
+            match unread.or(death.map(|event| event.subject.clone())) {
+                Some(reason) => Ruling::new(&pair.rule, Outcome::Unknown, reason),
+                None => pair.decide(&self.book.signals, &reading.series, length_ns),
+            }
+        });
+        rules.chain(pairs).collect()
     }
 
     /// Whether this failure is the one seen at rest: its margin is at most twice as bad.

@@ -5,12 +5,14 @@
 
 mod book;
 mod check;
+mod compare;
 mod curve;
 mod error;
 mod evaluate;
 mod explain;
 mod facts;
 mod formula;
+mod gap;
 mod geometry;
 mod grade;
 mod history;
@@ -31,6 +33,7 @@ mod widen;
 mod window;
 
 pub use book::RuleBook;
+pub use compare::{Comparison, Noises};
 pub use curve::Curve;
 pub use error::{Problem, RuleError, Section};
 pub use judge::Judge;

@@ -7,7 +7,10 @@ mod tap;
 use std::collections::BTreeSet;
 
 use super::error::Problem;
+use super::prose;
+use super::series::Series;
 use crate::message::MessageType;
+use crate::trace::{PARAMETER_EVENTS, in_twin, split_twin};
 pub use tap::Tap;
 
 #[derive(Debug, Clone)]
@@ -68,8 +71,14 @@ impl Signal {
         let owner = format!("/{owner}");
         let (topic, source) = match rest.strip_prefix(':') {
             Some(rest) => {
-                let parameter = Parameter::parse(owner, rest.trim()).ok_or_else(malformed)?;
-                (crate::trace::PARAMETER_EVENTS.name.to_owned(), Source::Parameter(parameter))
+                let (twin, node) = split_twin(&owner);
+                let parameter =
+                    Parameter::parse(node.to_owned(), rest.trim()).ok_or_else(malformed)?;
+                let events = PARAMETER_EVENTS.name;
+                (
+                    twin.map_or(events.to_owned(), |twin| in_twin(twin, events)),
+                    Source::Parameter(parameter),
+                )
             }
             None => (owner, Source::field(rest.get(1..).unwrap_or_default())),
         };
@@ -97,6 +106,21 @@ impl Signal {
             Source::Field { path, .. } => Some(format!("{}.{path}", self.topic)),
             Source::Parameter(_) => None,
         }
+    }
+
+    /// What it was last, in a recording of that length.
+    pub(super) fn latest(&self, series: &Series, length_ns: i64) -> String {
+        let Some((moment, row)) = series.rows().last() else { return self.silence() };
+        let value = match row {
+            [] => "heard".to_owned(),
+            [_, _, _, _, _, ..] => format!("{} numbers", row.len()),
+            _ => Vec::from_iter(row.iter().map(|&x| prose::number(x, f64::NAN))).join(" "),
+        };
+        let age = self
+            .needs
+            .contains(&Need::Arrival)
+            .then(|| format!(" {} ago", prose::time(length_ns - moment.time_ns)));
+        format!("{} was {value}{}", self.name, age.unwrap_or_default())
     }
 
     /// The evidence for a recording in which the signal has no sample.

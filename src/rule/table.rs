@@ -49,6 +49,7 @@ impl RuleBook {
             }
             series
         }));
-        self.rules.iter().map(|rule| decide(rule, self, &series, length_ns)).collect()
+        let pairs = self.pairs.iter().map(|pair| pair.decide(&self.signals, &series, length_ns));
+        self.rules.iter().map(|rule| decide(rule, self, &series, length_ns)).chain(pairs).collect()
     }
 }

@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use crate::case::{MILLISECOND_NS, TIME_TYPE};
 use crate::message::{Bulk, Element, Registry, Value, decode_into};
-use crate::trace::{Channel, PARAMETER_EVENTS, Recording, SETTINGS};
+use crate::trace::{Channel, PARAMETER_EVENTS, Recording, SETTINGS, split_twin};
 
 /// A busier topic is sampled evenly, down to its last message.
 const BYTES_PER_CHANNEL: usize = 8 * 1024;
@@ -134,7 +134,8 @@ fn longest_wait_ns(channel: &Channel, steps_ns: &[i64]) -> Option<i64> {
 pub fn behaviours(recording: &Recording, steps_ns: &[i64], registry: &Registry) -> Vec<Behaviour> {
     let (mut found, mut message) = (Vec::new(), Value::Message(Vec::new()));
     let is_own = |channel: &&Channel| {
-        !channel.input && ![SETTINGS.name, PARAMETER_EVENTS.name].contains(&&*channel.name)
+        !channel.input
+            && ![SETTINGS.name, PARAMETER_EVENTS.name].contains(&split_twin(&channel.name).1)
     };
     for channel in recording.channels.iter().filter(is_own) {
         let Ok(ty) = registry.get(&channel.type_name) else { continue };

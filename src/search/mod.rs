@@ -93,7 +93,12 @@ impl Search {
             routine: Routine::new(profile, &inputs, robot, registry)?,
             toward: profile.grammar.as_ref().map(|grammar| grammar.toward.clone()),
         };
-        Ok(Self::new(inputs, Lore::gather(robot, bags, registry), options))
+        let mut search = Self::new(inputs, Lore::gather(robot, bags, registry), options);
+        let random = &mut Random::seed_from_u64(seed);
+        for _ in 0..profile.learning_cases() / 2 {
+            search.inherited.extend(vec![search.composer.ordinary(random); 2]);
+        }
+        Ok(search)
     }
 
     pub fn new(inputs: Vec<Input>, lore: Lore, options: SearchOptions) -> Self {

@@ -106,13 +106,13 @@ fn untimely(step: &Step, earliest_ns: i64) -> Option<&'static str> {
     let Step { at_ns, length_ns, period_ns, .. } = *step;
     let (repeats, lasts) = match step.port.kind {
         StepKind::Publish => (true, true),
-        kind => (false, kind == StepKind::Goal),
+        kind => (false, kind.is_ended()),
     };
     let problems = [
         (at_ns.min(length_ns).min(period_ns) < 0, "a time is negative"),
         (at_ns < earliest_ns, "it starts before the step before it"),
         (period_ns > 0 && !repeats, "only a message on a topic is repeated"),
-        (length_ns > 0 && !lasts, "only a message on a topic or a goal has a length"),
+        (length_ns > 0 && !lasts, "only a message on a topic, a goal or a fault has a length"),
         ((1..SHORTEST_PERIOD_NS).contains(&period_ns), "its period is less than 100us"),
     ];
     problems.into_iter().find(|(found, _)| *found).map(|(_, problem)| problem)

@@ -37,7 +37,7 @@ pub struct Sweep {
 
 /// It may change what the node does with later commands.
 fn is_setting(input: &Input) -> bool {
-    matches!(input.port.kind, StepKind::Call | StepKind::Set)
+    matches!(input.port.kind, StepKind::Call | StepKind::Set) || input.port.kind.disturbs()
 }
 
 impl Trial {

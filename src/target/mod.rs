@@ -10,6 +10,8 @@ mod load;
 mod memory;
 mod process;
 mod program;
+mod remap;
+mod stopper;
 mod tree;
 mod warp;
 mod watch;
@@ -24,6 +26,8 @@ pub use domain::{Claim, claim_robot_namespace, reserve_domain};
 pub use load::Load;
 pub use memory::room_for_copies;
 pub use process::{Launch, Process};
+pub use remap::Remap;
+pub use stopper::{STANDING_BY, Stopper};
 pub use warp::Warp;
 pub use watch::Incident;
 

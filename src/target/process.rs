@@ -2,20 +2,21 @@
 
 use std::ffi::OsString;
 use std::io::{BufRead, BufReader, Write};
+use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::channel;
 use std::time::Duration;
 
-use nix::sys::signal::{Signal, killpg};
+use nix::sys::signal::{Signal, kill, killpg};
 use nix::unistd::Pid;
 
 use super::coverage::Counters;
 use super::keeper::{ALLOWANCE, KILL, PRELOAD, READY, Report};
 use super::memory::Allowance;
 use super::watch::{Incident, Output, Watch};
-use super::{TargetError, Warp, guard, installed, tree};
+use super::{Remap, TargetError, Warp, guard, installed, tree};
 use crate::profile::{CommandLine, Target};
 use crate::ros::transport::Settings;
 use crate::trace::Coverage;
@@ -40,6 +41,7 @@ pub struct Launch<'a> {
     /// How many robots share the machine's memory.
     pub copies: usize,
     pub warp: Option<&'a Warp>,
+    pub remap: Option<&'a Remap>,
 }
 
 /// The program to start, and its arguments.
@@ -108,9 +110,13 @@ impl Launch<'_> {
             self.target.env().find(|(name, _)| *name == "LD_PRELOAD").map(|(_, list)| list.into());
         // The robot's own stay first, as a sanitizer's runtime must.
         let mut preloaded = own.or_else(|| std::env::var_os("LD_PRELOAD")).unwrap_or_default();
-        let ours = installed::preloadable("librobofuzz_preload.so").filter(|_| !self.target.hardware);
+        let ours =
+            installed::preloadable("librobofuzz_preload.so").filter(|_| !self.target.hardware);
         let (warp, dial) = self.warp.and_then(Warp::environment).unzip();
-        for library in ours.into_iter().chain(warp) {
+        keeper.envs(self.remap.into_iter().flat_map(Remap::environment));
+        for library in
+            ours.into_iter().chain(warp).chain(self.remap.map(|remap| remap.library.clone()))
+        {
             preloaded.extend([" ".into(), OsString::from(library)]);
         }
         keeper.env(PRELOAD, preloaded).envs(dial);
@@ -222,6 +228,20 @@ impl Process {
         Duration::from_nanos(
             threads.filter_map(|thread| Some(thread.ok()?.schedstat().ok()?.run_delay)).sum(),
         )
+    }
+
+    /// Only to one of its own processes. A death by SIGKILL is then no incident.
+    pub fn signal(&mut self, pid: i32, signal: Signal) -> bool {
+        let is_own = tree::descendants(self.keeper.id() as i32).iter().any(|stat| stat.pid == pid);
+        if is_own && signal == Signal::SIGKILL {
+            self.watch.excuse(pid);
+        }
+        is_own && kill(Pid::from_raw(pid), signal).is_ok()
+    }
+
+    /// The robot runs for as long as any process has this open.
+    pub fn lifeline(&self) -> Option<BorrowedFd<'_>> {
+        self.keeper.stdin.as_ref().map(AsFd::as_fd)
     }
 
     /// Ends it without the seconds that an orderly shutdown can take.

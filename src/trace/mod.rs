@@ -21,6 +21,24 @@ pub const STACK_SITE: &str = "in ";
 /// The id of the trace of the robot at rest, which comes before the first case.
 pub const AT_REST: u64 = 0;
 
+/// Under this and its own name, a twin's channels stand beside the target's.
+pub const TWINS: &str = "/twins";
+/// Under this, a topic with faults is as the robot's nodes get it.
+pub const FAULTY: &str = "/faulty";
+
+pub fn in_twin(twin: &str, channel: &str) -> String {
+    format!("{TWINS}/{twin}{channel}")
+}
+
+/// The twin that a channel belongs to, if any, and its own name for it.
+pub fn split_twin(channel: &str) -> (Option<&str>, &str) {
+    let rest = channel.strip_prefix(TWINS).and_then(|rest| rest.strip_prefix('/'));
+    match rest.and_then(|rest| rest.split_at_checked(rest.find('/')?)) {
+        Some((twin, own)) => (Some(twin), own),
+        None => (None, channel),
+    }
+}
+
 /// A service has a channel for each.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Half {
@@ -80,6 +98,19 @@ impl Coverage {
 }
 
 impl Recording {
+    /// Each side's times count from its own start of the case, which lines them up.
+    pub fn add_twin(&mut self, twin: &str, other: Self) {
+        self.rate = self.rate.max(other.rate);
+        let named = |channel: Channel| Channel { name: in_twin(twin, &channel.name), ..channel };
+        self.channels.extend(other.channels.into_iter().map(named));
+        self.events.extend(other.events.into_iter().map(|event| Event {
+            subject: format!("{twin}'s {}", event.subject),
+            detail: format!("in the twin {twin}, {}", event.detail),
+            ..event
+        }));
+        self.output.extend(other.output.lines().map(|line| format!("[{twin}] {line}\n")));
+    }
+
     /// About how much memory it takes.
     pub fn bytes(&self) -> usize {
         let channels =
@@ -155,6 +186,15 @@ pub enum EventKind {
     Memory,
     /// AddressSanitizer, UndefinedBehaviorSanitizer or ThreadSanitizer made a report.
     Sanitizer,
+    /// The case was not played, because of what it did to a twin.
+    Vetoed,
+}
+
+impl EventKind {
+    /// The robot, or a part of it, did not see the case through.
+    pub fn is_fatal(self) -> bool {
+        matches!(self, Self::Crash | Self::Hang | Self::Memory | Self::Sanitizer)
+    }
 }
 
 /// Something that happened to the robot's processes.

@@ -1,11 +1,13 @@
 //! What a shrunk case says of the bug behind it: the half of a finding's identity that is not its
 //! symptom.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::Symptom;
-use crate::case::{Chain, Step, StepKind};
+use crate::case::{Chain, Port, Step, StepKind};
+use crate::fault::Fault;
 use crate::finding::{Hostility, Threshold};
 use crate::mutate::{Input, Strain};
 
@@ -26,10 +28,17 @@ fn input<'a>(inputs: &'a [Arc<Input>], step: &Step) -> Option<&'a Input> {
     inputs.iter().find(|input| input.port == step.port).map(Arc::as_ref)
 }
 
-/// Parameters that differ only by a number at their end, such as `alpha1` and `alpha2`, count as one input.
-fn name(step: &Step) -> &str {
-    let is_number = |c: char| step.port.kind == StepKind::Set && c.is_ascii_digit();
-    step.port.name.trim_end_matches(is_number)
+/// Parameters that differ only by a number at their end, such as `alpha1` and `alpha2`, count as one
+/// input, and each family of faults as one of its own.
+fn name(step: &Step) -> Cow<'_, str> {
+    let Port { kind, name, .. } = &*step.port;
+    match kind {
+        StepKind::Set => name.trim_end_matches(|c: char| c.is_ascii_digit()).into(),
+        kind if kind.disturbs() => {
+            format!("{name}:{}", Fault::of(&step.value).effect.family()).into()
+        }
+        _ => name.into(),
+    }
 }
 
 impl Part {
@@ -41,6 +50,7 @@ impl Part {
         } else if differences.iter().any(|(_, strain)| *strain >= Strain::Wild) {
             Self::Wild
         } else {
+            let differences = if step.port.kind.disturbs() { &[] } else { &differences[..] };
             let fields = differences.iter().filter(|(one, _)| !one.is_stamp());
             Self::Fields(fields.map(|(one, _)| one.field()).collect())
         }
@@ -66,7 +76,8 @@ impl Cause {
     pub fn of(symptom: &Symptom, chain: &Chain, inputs: &[Arc<Input>]) -> Self {
         let mut parts = BTreeMap::new();
         for step in chain.steps().filter(|_| !symptom.is_one_bug()) {
-            let part = parts.entry(name(step).to_owned()).or_insert(Part::Fields(BTreeSet::new()));
+            let part =
+                parts.entry(name(step).into_owned()).or_insert(Part::Fields(BTreeSet::new()));
             // A place in the source says more than the values that happened to reach it.
             if !symptom.has_site() {
                 part.join(Part::of(step, inputs));
@@ -100,14 +111,14 @@ impl Cause {
         inputs: &[Arc<Input>],
     ) -> bool {
         self.0.keys().all(|own| {
-            chain.steps().any(|step| name(step) == own && self.has(step, threshold, inputs))
+            chain.steps().any(|step| name(step) == *own && self.has(step, threshold, inputs))
         })
     }
 
     /// Whether `step` could play its input's part in this cause.
     pub fn has(&self, step: &Step, threshold: Option<&Threshold>, inputs: &[Arc<Input>]) -> bool {
-        let Some(Part::Fields(fields)) = self.0.get(name(step)) else {
-            return self.0.get(name(step)) == Some(&Part::of(step, inputs));
+        let Some(Part::Fields(fields)) = self.0.get(&*name(step)) else {
+            return self.0.get(&*name(step)) == Some(&Part::of(step, inputs));
         };
         let differences = input(inputs, step).map(|input| input.differences(&step.value));
         let far_enough = |x: f64| {

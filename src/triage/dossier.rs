@@ -60,14 +60,18 @@ impl Dossier {
         }
     }
 
-    /// Counts a failure as a repeat, unless it is worth an inquiry.
-    pub fn is_repeat(&mut self, chain: &Chain, inputs: &[Arc<Input>]) -> bool {
+    /// Counts a failure as a repeat if it has a known cause in it.
+    pub fn explains(&mut self, chain: &Chain, inputs: &[Arc<Input>]) -> bool {
         let explains = |known: &Closed| {
             let threshold = known.suspect.threshold.as_ref();
             known.cause.as_ref().is_some_and(|cause| cause.explains(chain, threshold, inputs))
         };
-        if let Some(index) = self.closed.iter().position(explains) {
-            self.count(index, 1);
+        self.closed.iter().position(explains).map(|index| self.count(index, 1)).is_some()
+    }
+
+    /// Counts a failure as a repeat, unless it is worth an inquiry.
+    pub fn is_repeat(&mut self, chain: &Chain, inputs: &[Arc<Input>]) -> bool {
+        if self.explains(chain, inputs) {
             return true;
         }
         self.unexplained += 1;

@@ -96,7 +96,7 @@ impl Inquiry<'_> {
         for (index, chain) in attempts.iter().enumerate() {
             let score = self.bench.once(self.order(chain, true), Urgency::Confirming)?;
             self.widen(&score);
-if self.failed(&score) {
+            if self.failed(&score) {
                 let replays = attempts[..=index].iter().filter(|other| *other == chain).count();
                 self.fresh = !chain.history.is_empty();
                 // A race that showed at the first replay still takes luck.

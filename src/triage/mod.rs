@@ -116,11 +116,17 @@ impl Triage {
             // A trial may stumble on another bug, but it is no repeat of one.
             let is_known = self.dossiers.contains_key(&symptom);
             let counts = if is_known { !is_trial } else { self.dossiers.len() < MOST_SYMPTOMS };
-            if counts {
+            if counts && !self.is_wandering(&symptom, &score.chain) {
                 self.suspect(symptom, &score, is_trial);
             }
         }
         if is_trial { self.docket.hear(score, now) } else { self.history.add(&score) }
+    }
+
+    /// Counts a crash as a repeat of one that is known to strike in any function.
+    fn is_wandering(&mut self, symptom: &Symptom, chain: &Chain) -> bool {
+        let dossier = symptom.anywhere().and_then(|anywhere| self.dossiers.get_mut(&anywhere));
+        dossier.is_some_and(|dossier| dossier.explains(chain, &self.inputs))
     }
 
     fn suspect(&mut self, symptom: Symptom, score: &Score, is_trial: bool) {
@@ -216,7 +222,10 @@ impl Triage {
     pub fn review(&mut self, now: Instant) {
         loop {
             while let Some(lead) = self.next_lead(now) {
-                self.open(lead, false);
+                let Suspect { symptom, chain, .. } = &lead.suspect;
+                if lead.is_vetted || !self.is_wandering(symptom, chain) {
+                    self.open(lead, false);
+                }
             }
             let ended = self.docket.review(now);
             if ended.is_empty() {

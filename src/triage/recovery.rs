@@ -19,6 +19,7 @@ pub fn ordinary_input(chain: &Chain, inputs: &[Arc<Input>], timing: Timing) -> C
         inputs
             .iter()
             .filter(used)
+            .filter(|input| !input.port.kind.disturbs())
             .filter(|input| !input.is_bare() || input.port.kind == StepKind::Publish),
     );
     used.sort_by_key(|input| std::cmp::Reverse(input.port.kind));

@@ -54,7 +54,9 @@ fn attempt(
             (suspect.standing, suspect.reproduced, suspect.caveat) = (Standing::Confirmed, 1, None);
             return Ok(());
         } else if score.undelivered > 0 {
-            suspect.caveat = Some("the robot was not there to take every step".to_owned());
+            suspect.caveat = Some(
+                "the robot was not there to take every step, or a twin vetoed them".to_owned(),
+            );
             continue;
         }
         // A mended robot may rightly say nothing to bad input, but it must still answer good input.

@@ -6,11 +6,10 @@ use std::time::{Duration, Instant};
 use robofuzz_msgs::msg;
 
 use crate::case::Order;
-use crate::inspect::Place;
 use crate::nodes::wire;
-use crate::play::{Duty, PlayError, Queue, Stage, Worker};
+use crate::play::{Announce, Duty, PlayError, Queue, Stage, Twins, Worker};
 use crate::ros::Outlet;
-use crate::target::{Load, TargetError};
+use crate::target::Load;
 use crate::terminal::complain;
 use crate::trace::AT_REST;
 
@@ -22,7 +21,6 @@ const BENCH_REST: Duration = Duration::from_secs(5);
 const LEAST_IDLE_CORES: f64 = 0.4;
 
 type Job = (msg::Case, Order);
-type Announce<'a> = &'a (dyn Fn(&Place) + Sync);
 
 pub struct Crew<'a> {
     pub stage: &'a Stage<'a>,
@@ -49,7 +47,8 @@ impl<'a> Crew<'a> {
         workers: usize,
         benches: usize,
     ) -> Self {
-        stage.copies.store(workers + benches.min(1), Ordering::Relaxed);
+        let copies = (workers + benches.min(1)) * stage.sides().count();
+        stage.sides().for_each(|side| side.copies.store(copies, Ordering::Relaxed));
         let (wanted, (working, explored)) = (workers.into(), Default::default());
         Self {
             stage,
@@ -79,21 +78,41 @@ impl<'a> Crew<'a> {
             && self.queue.has_cases()
             && self.stage.has_room_for_a_copy()
         {
-            self.stage.copies.fetch_add(1, Ordering::Relaxed);
+            self.stage.copies.fetch_add(self.stage.sides().count(), Ordering::Relaxed);
             self.wanted.store(wanted + 1, Ordering::Relaxed);
         }
     }
 
+    /// Starts a copy of the robot, with its twins, and calls `work` once it is ready.
+    fn with_copy(
+        &self,
+        index: u32,
+        duty: Duty,
+        work: impl FnOnce(&mut Worker, &mut Twins) -> Result<(), PlayError>,
+    ) -> Result<(), PlayError> {
+        std::thread::scope(|scope| {
+            let mut twins = Twins::start(scope, self.stage, index, duty, self.announce);
+            let worked = Worker::new(self.stage, index, duty, self.announce)
+                .and_then(|mut worker| worker.start().and_then(|()| work(&mut worker, &mut twins)));
+            // Twins that are still waiting to be described would otherwise wait for ever.
+            (duty == Duty::First).then(|| self.stage.close());
+            worked.map_err(|error| {
+                if matches!(error, PlayError::Stopped) { twins.failure() } else { error }
+            })
+        })
+    }
+
     pub fn first(&self, campaign: String) -> Result<(), PlayError> {
-        let mut worker = Worker::new(self.stage, 0, Duty::First, self.announce)?;
-        worker.start()?;
-        self.started.store(true, Ordering::Relaxed);
-        let at_rest = msg::Case { campaign, id: AT_REST, at_rest: true, ..msg::Case::default() };
-        self.play(&mut worker, (at_rest, Order { at_rest: true, ..Order::default() }))?;
-        // The oracles must know what is wrong at rest before they see any case.
-        self.rested.store(true, Ordering::Release);
-        self.working.fetch_add(1, Ordering::Relaxed);
-        self.work(&mut worker, Duty::First, |_| true)
+        self.with_copy(0, Duty::First, |worker, twins| {
+            self.started.store(true, Ordering::Relaxed);
+            let at_rest =
+                msg::Case { campaign, id: AT_REST, at_rest: true, ..msg::Case::default() };
+            self.play(worker, twins, (at_rest, Order { at_rest: true, ..Order::default() }))?;
+            // The oracles must know what is wrong at rest before they see any case.
+            self.rested.store(true, Ordering::Release);
+            self.working.fetch_add(1, Ordering::Relaxed);
+            self.work(worker, twins, Duty::First, |_| true)
+        })
     }
 
     /// One whose robot does not start, or no longer does, leaves its work to the others.
@@ -111,23 +130,17 @@ impl<'a> Crew<'a> {
             while !self.started.load(Ordering::Relaxed) || !is_needed() {
                 self.stage.pause()?;
             }
-            let worked = Worker::new(self.stage, self.guest + index as u32, duty, self.announce)
-                .and_then(|mut worker| {
-                    worker.start()?;
-                    while !self.rested.load(Ordering::Acquire) {
-                        worker.idle().and_then(|()| self.stage.pause())?;
-                    }
-                    self.working.fetch_add(usize::from(!is_bench), Ordering::Relaxed);
-                    self.work(&mut worker, duty, |idle| {
-                        if is_bench { idle < BENCH_REST } else { is_exploring() }
-                    })
-                });
+            let worked = self.with_copy(self.guest + index as u32, duty, |worker, twins| {
+                while !self.rested.load(Ordering::Acquire) {
+                    worker.idle().and_then(|()| self.stage.pause())?;
+                }
+                self.working.fetch_add(usize::from(!is_bench), Ordering::Relaxed);
+                self.work(worker, twins, duty, |idle| {
+                    if is_bench { idle < BENCH_REST } else { is_exploring() }
+                })
+            });
             match worked {
-                Err(
-                    error @ (PlayError::Ended(_)
-                    | PlayError::Late(_)
-                    | PlayError::Target(TargetError::NoDomain)),
-                ) if index > 0 => {
+                Err(error) if index > 0 && error.is_one_copys() => {
                     complain(format_args!(
                         "going on with one copy of the robot less, since {error}"
                     ));
@@ -143,6 +156,7 @@ impl<'a> Crew<'a> {
     fn work(
         &self,
         worker: &mut Worker,
+        twins: &mut Twins,
         duty: Duty,
         stays: impl Fn(Duration) -> bool,
     ) -> Result<(), PlayError> {
@@ -150,7 +164,7 @@ impl<'a> Crew<'a> {
         while stays(last_job.elapsed()) {
             match self.queue.take(duty, IDLE_TURN) {
                 Some(job) => {
-                    self.play(worker, job)?;
+                    self.play(worker, twins, job)?;
                     last_job = Instant::now();
                 }
                 None => worker.idle()?,
@@ -159,10 +173,15 @@ impl<'a> Crew<'a> {
         Ok(())
     }
 
-    fn play(&self, worker: &mut Worker, (message, order): Job) -> Result<(), PlayError> {
+    fn play(
+        &self,
+        worker: &mut Worker,
+        twins: &mut Twins,
+        (message, order): Job,
+    ) -> Result<(), PlayError> {
         let is_trial = message.id >= msg::Case::FIRST_TRIAL;
         let mut undelivered = Some(message);
-        let outcome = worker.play(&order, is_trial, |played| {
+        let outcome = worker.play(&order, is_trial, twins, |played| {
             let message = undelivered.take().unwrap_or_default();
             let lists = message.history.into_iter().map(|list| list.steps).chain([message.steps]);
             let mut lists = lists.chain(message.after.into_iter().map(|list| list.steps));
@@ -174,12 +193,21 @@ impl<'a> Crew<'a> {
                 at_rest: message.at_rest,
                 oracles: played.audience.oracles.clone(),
                 steps,
-                recordings: vec![wire::from_recording(played.recording)],
+                recordings: [(String::new(), played.recording)]
+                    .into_iter()
+                    .chain(played.twins)
+                    .map(|(twin, recording)| wire::from_recording(twin, recording))
+                    .collect(),
             })?)
         });
         undelivered
             .into_iter()
             .for_each(|message| self.queue.push((message, order.clone()), is_trial));
-        outcome
+        outcome.map_err(|error| match error {
+            PlayError::Halted(why) => {
+                PlayError::Halted(format!("{why}, when the case was to {}", order.chain.sentence()))
+            }
+            error => error,
+        })
     }
 }

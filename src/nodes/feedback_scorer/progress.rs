@@ -205,6 +205,9 @@ impl<'a> Progress<'a> {
             {
                 say(format_args!("  the feedback {name} never had a value"));
             }
+            if summary.vetoed > 0 {
+                say(format_args!("  {} of the cases were vetoed by a twin", summary.vetoed));
+            }
             if summary.undelivered > 0 {
                 let deaf = summary.inputs.iter().filter(|input| input.undelivered > 0);
                 let names = Vec::from_iter(deaf.map(|input| &*input.name)).join(", ");

@@ -37,6 +37,8 @@ impl Coded for StepKind {
         (Self::Goal, msg::Step::GOAL),
         (Self::Set, msg::Step::SET),
         (Self::Transition, msg::Step::TRANSITION),
+        (Self::Fault, msg::Step::FAULT),
+        (Self::Outage, msg::Step::OUTAGE),
     ];
 }
 
@@ -47,6 +49,7 @@ impl Coded for EventKind {
         (Self::Hang, msg::Event::HANG),
         (Self::Memory, msg::Event::MEMORY),
         (Self::Sanitizer, msg::Event::SANITIZER),
+        (Self::Vetoed, msg::Event::VETOED),
     ];
 }
 
@@ -56,6 +59,11 @@ impl Coded for Outcome {
         (Self::Pass, msg::Ruling::PASS),
         (Self::Fail, msg::Ruling::FAIL),
     ];
+}
+
+/// The key of each step's kind, and its destination.
+pub fn destinations(steps: &[msg::Step]) -> Result<Vec<(&'static str, &str)>> {
+    steps.iter().map(|step| Ok((StepKind::from_code(step.kind)?.key(), &*step.name))).collect()
 }
 
 pub fn from_case(case: &Case) -> Result<Vec<msg::Step>> {
@@ -121,7 +129,7 @@ pub fn to_feedback(feedback: Vec<msg::Feedback>) -> Feedback {
     feedback.into_iter().map(|msg::Feedback { name, value }| (name, value)).collect()
 }
 
-pub fn from_recording(recording: Recording) -> msg::Recording {
+pub fn from_recording(twin: String, recording: Recording) -> msg::Recording {
     let Recording { target, worker, played, lockstep, rate, start_ns, length_ns, output, .. } =
         recording;
     let channels = recording.channels.into_iter().map(from_channel).collect();
@@ -133,6 +141,7 @@ pub fn from_recording(recording: Recording) -> msg::Recording {
     msg::Recording {
         coverage: from_coverage(recording.coverage),
         target,
+        twin,
         worker,
         played,
         lockstep,
@@ -145,20 +154,28 @@ pub fn from_recording(recording: Recording) -> msg::Recording {
     }
 }
 
-/// The first target's recording.
+/// The target's recording, with those of its twins in it.
 pub fn to_recording(recordings: Vec<msg::Recording>) -> Result<Recording> {
-    let first = recordings.into_iter().next().context("a trace has no recording")?;
+    let mut all = recordings.into_iter();
+    let mut whole = to_one_recording(all.next().context("a trace has no recording")?)?;
+    for twin in all {
+        whole.add_twin(&twin.twin.clone(), to_one_recording(twin)?);
+    }
+    Ok(whole)
+}
+
+fn to_one_recording(one: msg::Recording) -> Result<Recording> {
     let msg::Recording {
         target, worker, played, lockstep, rate, start_ns, length_ns, output, ..
-    } = first;
-    let channels = first.channels.into_iter().map(to_channel).collect();
-    let events = first.events.into_iter().map(|event| {
+    } = one;
+    let channels = one.channels.into_iter().map(to_channel).collect();
+    let events = one.events.into_iter().map(|event| {
         let msg::Event { kind, time_ns, subject, detail } = event;
         Ok(Event { kind: Coded::from_code(kind)?, time_ns, subject, detail })
     });
     let events = events.collect::<Result<_>>()?;
     Ok(Recording {
-        coverage: to_coverage(first.coverage),
+        coverage: to_coverage(one.coverage),
         target,
         worker,
         played,

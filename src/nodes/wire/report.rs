@@ -20,6 +20,8 @@ impl Coded for InterfaceKind {
         (Self::Parameter, msg::Interface::PARAMETER),
         (Self::Lifecycle, msg::Interface::LIFECYCLE),
         (Self::Client, msg::Interface::CLIENT),
+        (Self::Relay, msg::Interface::RELAY),
+        (Self::Process, msg::Interface::PROCESS),
     ];
 }
 
@@ -64,6 +66,9 @@ pub fn from_report(
         parameters: parameters.collect::<Result<_>>()?,
         urdf: robot.urdf,
         samples: robot.samples.into_iter().map(from_channel).collect(),
+        twin_channels: (robot.twin_channels.into_iter())
+            .map(|(name, type_name)| msg::Channel { name, type_name, ..msg::Channel::default() })
+            .collect(),
     })
 }
 
@@ -106,6 +111,11 @@ pub fn to_report(message: msg::Interfaces, registry: &Registry) -> Result<Report
         parameters: parameters.collect::<Result<_>>()?,
         urdf: message.urdf,
         samples: message.samples.into_iter().map(to_channel).collect(),
+        twin_channels: message
+            .twin_channels
+            .into_iter()
+            .map(|one| (one.name, one.type_name))
+            .collect(),
     };
     Ok(Report {
         start: message.start,

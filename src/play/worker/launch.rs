@@ -5,15 +5,17 @@ use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 use super::{LIFE_IN_STARTS, Worker};
+use crate::case::StepKind;
 use crate::inspect::Place;
 use crate::interface::ROBOT_NAMESPACE;
 use crate::play::mirror::Mirror;
 use crate::play::player::Player;
 use crate::play::reset::Trust;
 use crate::play::script::Script;
-use crate::play::{Duty, PlayError, Stage};
+use crate::play::{Announce, Duty, PlayError, Stage};
 use crate::profile::Reset;
-use crate::target::{Launch, Process, Warp, claim_robot_namespace, reserve_domain};
+use crate::ros::peers;
+use crate::target::{Launch, Process, Remap, Warp, claim_robot_namespace, reserve_domain};
 use crate::terminal::complain;
 
 /// A robot that started once gets this many tries to start again.
@@ -26,7 +28,7 @@ impl<'a> Worker<'a> {
         stage: &'a Stage,
         index: u32,
         duty: Duty,
-        announce: &'a dyn Fn(&Place),
+        announce: Announce<'a>,
     ) -> Result<Self, PlayError> {
         let target = &stage.profile.target;
         let domain = (!target.attach).then(|| reserve_domain(stage.users_domain)).transpose()?;
@@ -54,7 +56,7 @@ impl<'a> Worker<'a> {
     pub fn try_out(&mut self, prefix: &str) -> Result<bool, PlayError> {
         let mut trial = self.launch(self.own_domain(), prefix)?;
         trial.await_output()?;
-        (self.announce)(&trial.place);
+        (self.announce)(None, &trial.place);
         let script = trial.await_script(true, None);
         trial.discard();
         Ok(script?.is_some())
@@ -63,7 +65,7 @@ impl<'a> Worker<'a> {
     /// Starts the robot, and returns when it is ready for a case.
     pub fn start(&mut self) -> Result<(), PlayError> {
         let target = &self.stage.profile.target;
-        if self.duty == Duty::First && !target.attach {
+        if self.duty == Duty::First && !target.attach && self.stage.twin.is_none() {
             self.robot_namespace = claim_robot_namespace(self.stage.users_domain);
         }
         match self.first_start() {
@@ -84,6 +86,7 @@ impl<'a> Worker<'a> {
         // Tried in the reserved domain first, where a name that escapes can reach nobody.
         let shared = self.stage.profile.target.share_graph
             && self.robot_namespace.is_some()
+            && !self.stage.profile.has_faults()
             && self.try_out(ROBOT_NAMESPACE)?;
         self.bring_up(shared)?;
         if let Some(process) = self.player.as_ref().and_then(|player| player.process.as_ref()) {
@@ -104,6 +107,10 @@ impl<'a> Worker<'a> {
             .then(Warp::new)
             .and_then(Result::ok)
             .filter(|warp| warp.environment().is_some());
+        let remap = profile
+            .has_faults()
+            .then(|| Remap::new(profile.disturbed(StepKind::Fault)))
+            .transpose()?;
         let process = target.command.as_ref().map(|command| {
             Process::start(&Launch {
                 command,
@@ -114,11 +121,12 @@ impl<'a> Worker<'a> {
                 prefix,
                 copies,
                 warp: warp.as_ref(),
+                remap: remap.as_ref(),
             })
         });
         self.starts += 1;
         let place = Place { start: self.starts, domain, prefix: prefix.to_owned() };
-        Player::new(self.stage, place, process.transpose()?, warp)
+        Player::new(self.stage, place, process.transpose()?, warp, remap)
     }
 
     /// A robot that is started again leaves the user's graph: a killed node stays in the graph as
@@ -137,14 +145,20 @@ impl<'a> Worker<'a> {
             None => self.launch(self.own_domain(), "")?,
         };
         let (player, mirror) = (self.player.insert(player), self.mirror.as_ref());
+        if self.stage.profile.target.attach && !self.stage.twins.is_empty() {
+            peers::withdraw()?;
+            self.stage.briefing().is_withdrawn = true;
+        }
         player.await_output()?;
         if self.duty == Duty::First {
-            (self.announce)(&player.place);
+            (self.announce)(self.stage.twin.map(|twin| &*twin.name), &player.place);
         }
         let script =
             player.await_script(self.duty == Duty::First, mirror)?.ok_or(PlayError::Stopped)?;
         player.follow(Arc::clone(&script), mirror)?;
         player.await_ready()?;
+        player.post_stopper()?;
+        player.raise_fence()?;
         let (rest, _) = match &mut self.rest {
             Some(known) => known,
             unknown => {

@@ -108,9 +108,8 @@ impl Cause {
             return;
         };
         site.each(message, &mut |stamped| {
-            let Some((latest_ns, stamp_ns)) = order.advance(stamped) else {
-                return;
-            };
+            // A zero is no date, but a node may still add to it and pass it on.
+            let (latest_ns, stamp_ns) = order.advance(stamped).unwrap_or_default();
             let is_off = stamp_ns.abs_diff(excuses.start_ns + time_ns) > TOLERANCE_NS as u64;
             if is_off && excuses.stamps_sent_ns.len() < MOST_KEPT {
                 excuses.stamps_sent_ns.insert(stamp_ns);

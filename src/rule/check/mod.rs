@@ -27,7 +27,7 @@ pub use examination::Examination;
 pub use examiner::Examiner;
 
 use crate::message::{MessageType, Value};
-use crate::trace::{Channel, EventKind};
+use crate::trace::{Channel, EventKind, SETTINGS, split_twin};
 use site::Place;
 use tally::Tally;
 
@@ -93,7 +93,7 @@ impl Topic<'_> {
     }
 
     fn is_settings(&self) -> bool {
-        self.channel.name == crate::trace::SETTINGS.name
+        split_twin(&self.channel.name).1 == SETTINGS.name
     }
 }
 

@@ -136,7 +136,9 @@ impl<'a> Reading<'a> {
             let values = numbers.series(*number).rows().flat_map(|(_, row)| row).copied();
             Some((name.clone(), values.filter(|value| value.is_finite()).reduce(f64::max)?))
         });
-        highest.collect()
+        highest
+            .chain(book.pairs.iter().filter_map(|pair| pair.feedback(&self.series, length_ns)))
+            .collect()
     }
 
     pub fn rows(&self) -> Vec<Row> {
@@ -146,7 +148,7 @@ impl<'a> Reading<'a> {
     /// The rulings on all that was fed, in the order of [`Judge::judge`].
     pub fn finish(self, length_ns: i64, events: &[Event]) -> Vec<Ruling> {
         let judge = self.judge;
-        let mut rulings = judge.rule_on(&self, length_ns);
+        let mut rulings = judge.rule_on(&self, length_ns, events);
         for ruling in rulings.iter_mut().filter(|r| judge.failed_so_at_rest(r)) {
             ruling.subject = AT_REST.to_owned();
         }

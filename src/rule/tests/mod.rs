@@ -3,6 +3,7 @@
 mod base;
 mod checks;
 mod closed;
+mod compare;
 mod errors;
 mod functions;
 mod operators;

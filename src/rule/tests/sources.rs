@@ -111,7 +111,7 @@ fn a_parameter_that_is_absent_deleted_or_text_proves_nothing() {
 fn the_book_lists_its_parameters_and_rules() {
     let signals = [("a", "/n:top[0]"), ("b", "n:top[1]"), ("c", "/ns/m:a.b")];
     let listed = book(&signals, &[], &[("z", "always a < b"), ("y", "always c > 0")]).unwrap();
-    let parameters = listed.parameters().into_iter().map(|(_, name)| name);
+    let parameters = listed.own_parameters().into_iter().map(|(_, name)| name);
     assert_eq!(
         std::collections::BTreeSet::from_iter(parameters),
         ["/n:top".into(), "/ns/m:a.b".into()].into()

@@ -82,6 +82,17 @@ impl Watch {
         }
     }
 
+    /// A step is about to kill that process.
+    pub fn excuse(&mut self, pid: i32) {
+        self.output.lock().killed.push(pid);
+    }
+
+    /// It was killed by a step, or passes such a death on, or was asked to end because of one.
+    fn is_excused(&mut self, ending: &Ending) -> bool {
+        let first = death::blame(ending.clone(), self.endings.make_contiguous());
+        self.output.lock().excuses(&first)
+    }
+
     pub fn next_incident(&mut self) -> Option<Incident> {
         if self.over {
             return None;
@@ -122,7 +133,10 @@ impl Watch {
             match self.reports.try_recv() {
                 // What ends after an overrun was killed by the keeper.
                 Ok(Report::Ended(ending)) if self.overrun.is_none() => {
-                    if self.failure.is_none() && death::is_failure(&ending) {
+                    if self.failure.is_none()
+                        && death::is_failure(&ending)
+                        && !self.is_excused(&ending)
+                    {
                         self.failure = Some(ending.clone());
                     }
                     if self.endings.len() == KEPT_ENDINGS {

@@ -64,6 +64,8 @@ pub struct Printed {
     respawned: Option<String>,
     /// How the first node to fail under `ros2 run` ended.
     pub(super) run_code: Option<(Instant, i32)>,
+    /// The processes that steps have killed.
+    pub(super) killed: Vec<i32>,
     pub(super) sanitizers: Reports,
     last_read: Option<Instant>,
     closed: bool,
@@ -121,6 +123,8 @@ impl Printed {
                 self.launched.insert(pid, label.clone());
                 self.lines.insert(label, VecDeque::new());
             }
+            Some(Notice::Died(ending)) if self.excuses(&ending) => {}
+            Some(Notice::RunFailed(code)) if code == -libc::SIGKILL && !self.killed.is_empty() => {}
             Some(Notice::Died(ending)) if self.launched.contains_key(&ending.pid) => {
                 self.launch_death.get_or_insert(ending);
             }
@@ -136,6 +140,13 @@ impl Printed {
                 lines.push_back((Instant::now(), line.to_owned()));
             }
         }
+    }
+
+    pub(super) fn excuses(&self, ending: &Ending) -> bool {
+        let is_ordered = [libc::SIGINT, libc::SIGTERM, libc::SIGKILL]
+            .iter()
+            .any(|signal| ending.code == Some(-signal));
+        self.killed.contains(&ending.pid) || is_ordered && !self.killed.is_empty()
     }
 
     fn has_died(&self, label: &str) -> bool {

@@ -71,10 +71,21 @@ impl Report {
         places
     }
 
+    /// What one wild pointer is called depends on where it happens to land.
+    fn family(&self) -> &str {
+        let wild = pattern!(r"buffer-(over|under)flow|use-after-|^SEGV|^unknown-crash");
+        if self.sanitizer == "AddressSanitizer" && wild.is_match(&self.kind) {
+            "bad access"
+        } else {
+            &self.kind
+        }
+    }
+
     fn incident(&self) -> Incident {
         let places = self.places().join(" and ");
         let at = if places.is_empty() { "" } else { " at " };
-        let subject = format!("{}: {}{at}{places}", self.sanitizer, self.kind);
+        let [subject, title] = [self.family(), &self.kind]
+            .map(|kind| format!("{}: {kind}{at}{places}", self.sanitizer));
         // Deep frames would leave no room for the other stacks, such as where memory was freed.
         let shown = (self.lines.iter().map(String::as_str))
             .filter(|line| {
@@ -84,7 +95,7 @@ impl Report {
             .take(SHOWN_LINES);
         Incident {
             kind: Some(EventKind::Sanitizer),
-            detail: format!("{subject}{}", indented(shown)),
+            detail: title + &indented(shown),
             subject,
             fatal: self.fatal,
         }

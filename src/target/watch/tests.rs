@@ -122,7 +122,7 @@ fn echoed_text_and_a_caught_traceback_are_no_incident() {
 
 #[test]
 fn an_address_report_and_the_exit_after_it_are_one_incident() {
-    let subject = "AddressSanitizer: heap-buffer-overflow at base.cpp:16";
+    let subject = "AddressSanitizer: bad access at base.cpp:16";
     let alone = Robot::new().prints(ADDRESS).prints("==7==ABORTING\n").ends(ROOT, "base", Some(1));
     let launched = Robot::new().prints(LAUNCHED).prints_launched(ADDRESS).launch_mourns(1);
     for robot in [alone, launched] {
@@ -167,4 +167,19 @@ fn an_old_traceback_is_the_cause_only_if_nothing_caught_it() {
     };
     assert_eq!(key("<module>", 1).as_deref(), Some("KeyError at arm.py:9"));
     assert_eq!([key("on_command", 1), key("<module>", -11)], [None, None]);
+}
+
+#[test]
+fn a_node_that_a_step_killed_is_no_crash_and_one_that_dies_of_its_loss_is() {
+    let killed = || {
+        let mut robot = Robot::new().prints(LAUNCHED);
+        robot.watch.excuse(12);
+        robot.ends(12, "/ws/base", None).launch_mourns(-9)
+    };
+    assert!(killed().incidents().is_empty());
+    killed().ends(7, "/ws/planner", Some(-11)).has_only(
+        EventKind::Crash,
+        "planner was killed by SIGSEGV",
+        true,
+    );
 }

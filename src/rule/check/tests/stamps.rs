@@ -59,6 +59,7 @@ fn a_node_is_not_blamed_for_the_stamps_that_it_was_sent() {
     after(&[401]).expect("stamps", Pass);
     after(&[380]).expect("stamps", Pass);
     after(&[100, 200]).expect("stamps", Fail);
+    Run::of(IMU, stamped(&[900, -99_800])).input("/in", IMU, at(50, "")).expect("stamps", Pass);
 }
 
 #[test]

@@ -1,0 +1,5 @@
+//! Stands by to stop a real robot.
+
+fn main() {
+    robofuzz::nodes::stopper::main()
+}
