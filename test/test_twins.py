@@ -1,10 +1,23 @@
 """One case on several robots at once, and the comparison of what they do."""
 
 import json
+import sys
 
 import pytest
 
 from harness import base_profile, needs, robot
+
+ORACLE = """
+from robofuzz_py import Oracle
+
+oracle = Oracle("lab", signals={"speed": "/twins/base/odom.twist.twist.linear.x"})
+
+@oracle.rule
+def follows(trace):
+    return 1e-9 - abs(trace["speed"].values.max() - 0.1)
+
+oracle.spin()
+"""
 
 
 def test_a_discrepancy_is_one_finding_that_is_overlaid_replayed_and_checked(lab):
@@ -65,8 +78,12 @@ def test_names_and_types_are_mapped_both_ways_and_rules_read_either_side(lab):
         "compare": {"speed": {"within": 0.02, "delay": "300ms"}},
         "rules": {"moves": "always v > 0 implies eventually[0, 500ms] base_place > 0"},
     }
-    rules = lab.fuzz(profile, "--cases=2").expect(0).summary["rules"]
-    assert rules["moves"]["passed"] == rules["speed_matches_base"]["passed"] == 2
+    lab.start(sys.executable, "-c", ORACLE).wait_for("ready to judge")
+    run = lab.fuzz(profile)
+    run.wait_for_cases(2).wait_while_running(lambda: "follows" in run.summary["rules"], "the oracle judged")
+    rules = run.wait_for_cases(1).ctrl_c().expect(0).summary["rules"]
+    assert rules["follows"]["passed"] > 0
+    assert rules["moves"]["passed"] == rules["speed_matches_base"]["passed"] > 1
 
     twins = {"burger": {"profile": "turtlebot3", "names": {"/drive": "/cmd_vel"}}}
     profile = base | {"inputs": [{"topic": "/drive", **inputs}], "twins": twins, "compare": profile["compare"]}

@@ -7,6 +7,8 @@ target:
   command: python3 guard.py --hole ${hole}
   folder: .
   reset: {topic: /policy, hold: 100ms}
+  # Any faster, and the time that Python takes would count as a late reaction.
+  speed: 5
 
 # The policy drives, and both checks are content.
 background:

@@ -132,9 +132,10 @@ class Recording:
     def _decode(self, topic: str) -> list[tuple[int, Any]]:
         channels = [
             channel
-            for recording in self.message.recordings[:1]
+            for recording in self.message.recordings
             for channel in recording.channels
-            if channel.name == topic and len(channel.ends) > 0
+            if (recording.twin and f"/twins/{recording.twin}") + channel.name == topic
+            and len(channel.ends) > 0
         ]
         if not channels:
             return []
