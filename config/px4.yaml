@@ -22,6 +22,7 @@ inputs:
       - {command: 176, param1: 1, param2: 4, param3: 3, from_external: true}    # hold
       - {command: 21, param4: .nan, param5: .nan, param6: .nan, param7: .nan, from_external: true}    # land
       - {command: 22, param4: .nan, param5: .nan, param6: .nan, param7: .nan, from_external: true}    # take off
+      - {command: 22, param7: .nan, from_external: true}    # the same, with its place left at zero
 
 # It takes about 2 s to see whether the vehicle recovers.
 timing: {steps: 3, hold: 600ms, every: 100ms, pause: 0s, watch: 2200ms}
@@ -44,6 +45,8 @@ define:
     / (0.1 + norm(finite(goal_x) - x, finite(goal_y) - y, finite(goal_z) - z))
 
 rules:
+  # With no setpoint it was hovering, so this needs no calm spell in the mode.
+  take_off_stays_put: always count(goal) == 0 and mode == 17 implies level_speed < 1
   # Whatever came before, a vehicle that is told a place and moves away from it is turning round.
   recovers: >
     always flying and mode == 14 and only_a_place implies

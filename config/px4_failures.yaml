@@ -7,13 +7,15 @@ inputs:
   - {parameter: /vehicle:SIM_BARO_OFF_P, fields: {value: {min: -1000, max: 1000}}}    # pascals
   - {parameter: /vehicle:SIM_MAG_OFFSET_*, fields: {value: {min: -1, max: 1}}}    # gauss
 
-timing: {steps: 3, every: 500ms, pause: 2s, watch: 5s}
+# One at a time: with no GPS, nothing could tell that the barometer lies.
+timing: {steps: 1, watch: 5s}
 
 signals:
   true_latitude: /mavlink/hil_state_quaternion.values[lat]
   true_longitude: /mavlink/hil_state_quaternion.values[lon]
   true_altitude: /mavlink/hil_state_quaternion.values[alt]
   altitude: /fmu/out/vehicle_global_position.alt
+  doubt: /fmu/out/vehicle_local_position.eph
   trusted: /fmu/out/vehicle_local_position.xy_valid
 
 define:
@@ -21,7 +23,8 @@ define:
   height_error: abs(altitude - true_altitude / 1000)
 
 rules:
-  knows_where_it_is: always flying and trusted == 1 implies place_error < 5 and height_error < 5
+  # Without GPS it drifts, and must say by how much.
+  knows_where_it_is: always flying and trusted == 1 implies place_error < 5 + 3 * doubt and height_error < 5
   hold_holds: null
   take_off_goes_up: null
   land_descends: null

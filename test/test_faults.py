@@ -29,7 +29,12 @@ def fuzz(lab, command, cases):
 
 @each_fault
 def test_a_fault_is_one_finding_with_its_smallest_case(lab, fault, build):
-    run = fuzz(lab, fault.command(build), cases=60).wait_for(f"found {fault.rule}")
+    if fault.rule == "hang":
+        # Each trial waits this out, and the default would make it minutes.
+        run = lab.fuzz({"target": {"command": fault.command(build), "hang_after": "1s"}}, "--cases=60")
+    else:
+        run = fuzz(lab, fault.command(build), cases=60)
+    run.wait_for(f"found {fault.rule}")
     with contextlib.suppress(ProcessLookupError):  # A find in the last case ends the run by itself.
         run.ctrl_c()
     assert run.expect(1).rules_broken == [fault.rule], run.output

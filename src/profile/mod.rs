@@ -3,10 +3,10 @@
 mod books;
 mod clock;
 mod error;
-mod faults;
 mod grammar;
 mod include;
 mod input;
+mod restate;
 mod select;
 mod source;
 pub mod starter;

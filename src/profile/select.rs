@@ -2,15 +2,14 @@
 
 use std::sync::Arc;
 
-use indexmap::IndexMap;
-
-use super::{FieldSpec, InputSpec, Profile, ProfileError, Reset, Twin};
-use crate::case::{Case, Port, Step, StepError, StepKind, lifecycle, parameter};
+use super::restate::expand;
+use super::{InputSpec, Profile, ProfileError, Reset, Twin};
+use crate::case::{Case, Port, Step, StepError, StepKind};
 use crate::interface::{
     CLOCK_TYPE, Description, Interface, InterfaceKind, Missing, absolute, hazard, is_pattern,
     matches,
 };
-use crate::message::{Plain, Registry, Value, nearest, to_plain};
+use crate::message::{Registry, nearest};
 use crate::trace::{FAULTY, in_twin};
 
 const MOST_NAMED: usize = 10;
@@ -261,43 +260,4 @@ impl Profile {
         }
         Ok(selection)
     }
-}
-
-/// Restates a parameter's `value` or a node's `state` as the one field that varies in its message.
-fn expand(spec: &InputSpec, port: &Port, robot: &Description) -> Result<InputSpec, StepError> {
-    let mut seeds =
-        spec.seeds.iter().map(|seed| port.expand(seed, robot)).collect::<Result<Vec<_>, _>>()?;
-    let given = spec.fields.iter().flatten().next().and_then(|(_, field)| field.clone());
-    let mut field: FieldSpec = given.unwrap_or_default();
-    let name = match (port.kind, robot.parameters.get(&port.name)) {
-        (StepKind::Set, Some(known)) => {
-            let ends = known.range.into_iter().flatten().zip([-1.0, 1.0]);
-            for (limit, outward) in ends.filter(|(limit, _)| limit.is_finite()) {
-                field.limits.push(limit);
-                field.beyond.insert(0, limit + outward * (limit.abs() / 10.0).max(1.0));
-            }
-            // Every message starts from a seed, and takes the parameter's type from it.
-            let free = field.min.or(field.max).is_none() && field.choices.is_empty();
-            let blank = Value::Message(known.value.members()[..1].to_vec());
-            seeds.push(to_plain(&port.ty, if free { &known.value } else { &blank }));
-            parameter::field(&known.value).unwrap_or_default()
-        }
-        (StepKind::Transition, _) => {
-            let mut ids = Vec::new();
-            for choice in &field.choices {
-                ids.push(lifecycle::id(&port.read(&port.expand(choice, robot)?)?));
-            }
-            if ids.is_empty() {
-                ids.extend(lifecycle::STATES.map(|(id, _)| id));
-            }
-            field = FieldSpec {
-                choices: ids.into_iter().map(|id| Plain::Int(id.into())).collect(),
-                ..FieldSpec::default()
-            };
-            "id"
-        }
-        _ => return Ok(spec.clone()),
-    };
-    let fields = Some(IndexMap::from([(name.to_owned(), Some(field))]));
-    Ok(InputSpec { fields, seeds, ..InputSpec::default() })
 }

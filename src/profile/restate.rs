@@ -1,10 +1,12 @@
-//! An input under `fault` or `node`, restated as the fields of a `robofuzz/msg/Fault`.
+//! An input that is no message of the robot's, restated as the fields of the message that stands for it.
+
+use indexmap::IndexMap;
 
 use super::{Fault, FieldSpec, InputSpec, require};
-use crate::case::StepKind;
+use crate::case::{Port, StepError, StepKind, lifecycle, parameter};
 use crate::fault::{self, Effect};
-use crate::interface::{Interface, InterfaceKind};
-use crate::message::{Element, FieldPath, Plain, Registry};
+use crate::interface::{Description, Interface, InterfaceKind};
+use crate::message::{Element, FieldPath, Plain, Registry, Value, to_plain};
 
 fn texts(names: impl IntoIterator<Item = impl ToString>) -> Vec<Plain> {
     names.into_iter().map(|name| Plain::Text(name.to_string())).collect()
@@ -74,4 +76,47 @@ impl InputSpec {
             Some(fields.into_iter().map(|(name, spec)| (name.to_owned(), Some(spec))).collect());
         Ok(Self { fields, seeds, ..Self::default() })
     }
+}
+
+/// Restates a parameter's `value` or a node's `state` as the one field that varies in its message.
+pub(super) fn expand(
+    spec: &InputSpec,
+    port: &Port,
+    robot: &Description,
+) -> Result<InputSpec, StepError> {
+    let mut seeds =
+        spec.seeds.iter().map(|seed| port.expand(seed, robot)).collect::<Result<Vec<_>, _>>()?;
+    let given = spec.fields.iter().flatten().next().and_then(|(_, field)| field.clone());
+    let mut field: FieldSpec = given.unwrap_or_default();
+    let name = match (port.kind, robot.parameters.get(&port.name)) {
+        (StepKind::Set, Some(known)) => {
+            let ends = known.range.into_iter().flatten().zip([-1.0, 1.0]);
+            for (limit, outward) in ends.filter(|(limit, _)| limit.is_finite()) {
+                field.limits.push(limit);
+                field.beyond.insert(0, limit + outward * (limit.abs() / 10.0).max(1.0));
+            }
+            // Every message starts from a seed, and takes the parameter's type from it.
+            let free = field.min.or(field.max).is_none() && field.choices.is_empty();
+            let blank = Value::Message(known.value.members()[..1].to_vec());
+            seeds.push(to_plain(&port.ty, if free { &known.value } else { &blank }));
+            parameter::field(&known.value).unwrap_or_default()
+        }
+        (StepKind::Transition, _) => {
+            let mut ids = Vec::new();
+            for choice in &field.choices {
+                ids.push(lifecycle::id(&port.read(&port.expand(choice, robot)?)?));
+            }
+            if ids.is_empty() {
+                ids.extend(lifecycle::STATES.map(|(id, _)| id));
+            }
+            field = FieldSpec {
+                choices: ids.into_iter().map(|id| Plain::Int(id.into())).collect(),
+                ..FieldSpec::default()
+            };
+            "id"
+        }
+        _ => return Ok(spec.clone()),
+    };
+    let fields = Some(IndexMap::from([(name.to_owned(), Some(field))]));
+    Ok(InputSpec { fields, seeds, ..InputSpec::default() })
 }
