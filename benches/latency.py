@@ -47,7 +47,9 @@ def be_the_robot(log: Path) -> None:
                     while not heard and time.time_ns() < sent_ns + 10**9:
                         rclpy.spin_once(node, timeout_sec=0.1)
                     for received_ns, copy in heard:
-                        print(json.dumps([size, route, (received_ns - sent_ns) / 1e6, copy == cdr]), file=lines)
+                        print(
+                            json.dumps([size, route, (received_ns - sent_ns) / 1e6, copy == cdr]), file=lines
+                        )
                     time.sleep(0.005)
 
 
@@ -73,14 +75,18 @@ def time_relay(folder: Path, seconds: float) -> None:
     for size in SIZES:
         direct, relayed = ([row[2] for row in rows if row[:2] == [size, route]] for route in ROUTES)
         added = np.percentile(relayed, [50, 99]) - np.percentile(direct, [50, 99])
-        print(f"{size} bytes, {len(relayed)} times: the relay adds {added[0]:.2f} ms, and {added[1]:.2f} ms at 99%")
+        print(
+            f"{size} bytes, {len(relayed)} times: the relay adds {added[0]:.2f} ms, and {added[1]:.2f} ms at 99%"
+        )
     print(f"{sum(not row[3] for row in rows)} of {len(rows)} messages were changed")
 
 
 def time_stop(folder: Path, kills: int) -> None:
     node = rclpy.create_node("base")
     commands: list[tuple[float, float]] = []
-    node.create_subscription(Twist, "cmd_vel", lambda sent: commands.append((sent.linear.x, time.monotonic())), 10)
+    node.create_subscription(
+        Twist, "cmd_vel", lambda sent: commands.append((sent.linear.x, time.monotonic())), 10
+    )
     profile = {
         "target": {"attach": True, "stop": {"topic": "/cmd_vel"}},
         "inputs": [BOUNDED],
@@ -97,12 +103,16 @@ def time_stop(folder: Path, kills: int) -> None:
         run = fuzz(folder, f"stop{index}", profile)
         await_command(moving=True)
         children = Path(f"/proc/{run.pid}/task/{run.pid}/children").read_text().split()
-        (bridge,) = [int(pid) for pid in children if Path(f"/proc/{pid}/exe").resolve().name == "executor_bridge"]
+        (bridge,) = [
+            int(pid) for pid in children if Path(f"/proc/{pid}/exe").resolve().name == "executor_bridge"
+        ]
         killed = time.monotonic()
         os.kill(bridge, signal.SIGKILL)
         times_ms.append(1e3 * (await_command(moving=False) - killed))
         run.wait()
-    print(f"{kills} kills: the stop came after {np.median(times_ms):.0f} ms, and at most {max(times_ms):.0f} ms")
+    print(
+        f"{kills} kills: the stop came after {np.median(times_ms):.0f} ms, and at most {max(times_ms):.0f} ms"
+    )
 
 
 def main() -> None:
@@ -111,7 +121,9 @@ def main() -> None:
     parser.add_argument("--kills", type=int, default=20)
     parser.add_argument("--robot", type=Path, help=argparse.SUPPRESS)
     options = parser.parse_args()
-    os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = f"{get_package_share_directory('robofuzz')}/config/loopback.xml"
+    os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = (
+        f"{get_package_share_directory('robofuzz')}/config/loopback.xml"
+    )
     os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "SYSTEM_DEFAULT"
     rclpy.init()
     if options.robot:

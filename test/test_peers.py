@@ -1,8 +1,9 @@
 """Campaigns across machines, which here are two network namespaces joined by a veth pair."""
 
+import subprocess
 import sys
 
-from harness import GUEST, HOST, ROOT, base_profile, ip, wait_until
+from harness import GUEST, HOST, ROOT, base_profile, ip
 
 
 def commands(log):

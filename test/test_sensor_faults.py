@@ -43,7 +43,9 @@ def test_faults_that_do_no_harm_and_a_node_that_is_paused_or_killed_are_no_findi
     inputs = [*faults(effect={"choices": ["delay", "repeat", "reorder", "freeze"]}), {"node": "/base"}]
     summary = lab.fuzz(pair(inputs), "--cases=8").expect(0).summary
     assert not summary["unconfirmed"] and not summary["undelivered"]
-    assert all(tally["steps"] >= 2 for tally in summary["inputs"]) and summary["rules"]["still"]["passed"] == 8
+    assert (
+        all(tally["steps"] >= 2 for tally in summary["inputs"]) and summary["rules"]["still"]["passed"] == 8
+    )
 
 
 def test_a_node_that_dies_of_anothers_silence_is_a_finding(lab):

@@ -47,7 +47,12 @@ def test_the_corrected_robot_gives_no_finding_in_2000_cases_beside_itself(lab):
     twins = {"again": {"profile": "turtlebot3", "set": {"corrected": True}}}
     profile = {"include": ["turtlebot3"], "twins": twins, "timing": {"steps": 2, "hold": "600ms"}}
     summary = lab.fuzz(profile, "--cases=2000", "--set=corrected=true").expect(0).summary
-    assert (summary["cases"], summary["unjudged"], summary["findings"], summary["unconfirmed"]) == (2000, 0, [], [])
+    assert (summary["cases"], summary["unjudged"], summary["findings"], summary["unconfirmed"]) == (
+        2000,
+        0,
+        [],
+        [],
+    )
     assert all(tally["passed"] > 300 for tally in summary["rules"].values())
     assert summary["rules"]["ranges_matches_again"]["passed"] > 1900
 
@@ -86,7 +91,11 @@ def test_names_and_types_are_mapped_both_ways_and_rules_read_either_side(lab):
     assert rules["moves"]["passed"] == rules["speed_matches_base"]["passed"] > 1
 
     twins = {"burger": {"profile": "turtlebot3", "names": {"/drive": "/cmd_vel"}}}
-    profile = base | {"inputs": [{"topic": "/drive", **inputs}], "twins": twins, "compare": profile["compare"]}
+    profile = base | {
+        "inputs": [{"topic": "/drive", **inputs}],
+        "twins": twins,
+        "compare": profile["compare"],
+    }
     assert lab.fuzz(profile, "--cases=2").expect(0).summary["rules"]["speed_matches_burger"]["passed"] == 2
 
 

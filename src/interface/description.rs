@@ -106,7 +106,10 @@ impl Description {
                 .filter(|name| topics.iter().any(|topic| topic == name))
                 .map(str::to_owned)
         };
-        for one in Vec::from_iter(self.interfaces.extract_if(.., |one| own(one).is_some())) {
+        let remapped: BTreeSet<_>;
+        (remapped, self.interfaces) =
+            std::mem::take(&mut self.interfaces).into_iter().partition(|one| own(one).is_some());
+        for one in remapped {
             if let Some(name) = own(&one).filter(|_| one.kind == InterfaceKind::Subscription) {
                 let relay =
                     Interface { kind: InterfaceKind::Relay, name: name.clone(), ..one.clone() };
