@@ -74,10 +74,8 @@ def time_relay(folder: Path, seconds: float) -> None:
     rows = [json.loads(line) for line in log.read_text().splitlines()[:-1]]
     for size in SIZES:
         direct, relayed = ([row[2] for row in rows if row[:2] == [size, route]] for route in ROUTES)
-        added = np.percentile(relayed, [50, 99]) - np.percentile(direct, [50, 99])
-        print(
-            f"{size} bytes, {len(relayed)} times: the relay adds {added[0]:.2f} ms, and {added[1]:.2f} ms at 99%"
-        )
+        usual, worst = np.percentile(relayed, [50, 99]) - np.percentile(direct, [50, 99])
+        print(f"{size} bytes, {len(relayed)} times: the relay adds {usual:.2f} ms, and {worst:.2f} ms at 99%")
     print(f"{sum(not row[3] for row in rows)} of {len(rows)} messages were changed")
 
 
