@@ -14,7 +14,7 @@ oracle = Oracle("lab", signals={"speed": "/twins/base/odom.twist.twist.linear.x"
 
 @oracle.rule
 def follows(trace):
-    return 1e-9 - abs(trace["speed"].values.max() - 0.1)
+    return trace["speed"].values.max() - 0.09 if trace.message.steps else None
 
 oracle.spin()
 """
@@ -71,7 +71,7 @@ def test_a_learnt_tolerance_tells_two_versions_apart_and_goes_with_the_finding(l
 
 
 def test_names_and_types_are_mapped_both_ways_and_rules_read_either_side(lab):
-    base = base_profile("--command-topic=drive") | {"rules": {}}
+    base = base_profile("--command-topic=drive", speed=1) | {"rules": {}}
     base["signals"]["place"] = "/odom.pose.pose.position.x"
     inputs = {"fields": {"linear.x": {"choices": [0.1]}}}
     twins = {"base": {"profile": str(lab.profile(base)), "names": {"/cmd_vel": "/drive"}}}
