@@ -13,6 +13,7 @@ const LONG_LENGTH: usize = 300;
 /// Keeps long lists of long lists small enough to send.
 const LONG_LIST_SIZE: usize = 20_000;
 const TELLING_ODDITIES: usize = 5;
+const MOST_COMBINATIONS: usize = 5_000;
 
 /// One special value for one field.
 #[derive(Debug, Clone)]
@@ -29,6 +30,8 @@ pub struct Special {
 #[derive(Debug, Clone)]
 enum Edit {
     Put(Value),
+    /// By index, into several members at once.
+    PutAll(Vec<(usize, Value)>),
     Resize(Length),
     /// The path of a field to send ill-typed.
     Flaw(String),
@@ -86,6 +89,11 @@ impl Special {
     fn follow(&self, route: &[usize], part: &Part, value: &mut Value, random: &mut Random) {
         match (route, part, &self.edit) {
             ([], _, Edit::Put(special)) => *value = special.clone(),
+            ([], _, Edit::PutAll(all)) => {
+                all.iter().for_each(|(index, choice)| {
+                    at(value, *index, |member| *member = choice.clone())
+                });
+            }
             ([], Part::List { shape, filler, .. }, Edit::Resize(length)) => {
                 resize(value, *shape, length.of(value, *shape, filler), filler);
             }
@@ -106,6 +114,22 @@ impl Special {
     }
 }
 
+/// Each way to fill members that all have only choices, unless there are too many.
+fn combinations(members: &[(usize, Part)]) -> Option<Vec<Edit>> {
+    let mut all = vec![Vec::new()];
+    for (index, part) in members {
+        let Part::Choice(choices) = part else { return None };
+        if all.len() * choices.len() > MOST_COMBINATIONS {
+            return None;
+        }
+        let longer = choices.iter().flat_map(|choice| {
+            all.iter().map(|some: &Vec<_>| [&some[..], &[(*index, choice.clone())]].concat())
+        });
+        all = longer.collect();
+    }
+    (members.len() > 1).then(|| all.into_iter().map(Edit::PutAll).collect())
+}
+
 impl Part {
     /// In the order of the fields.
     pub fn specials(&self) -> Vec<Special> {
@@ -117,7 +141,11 @@ impl Part {
                 (all.map(Edit::Put).collect(), Text::TELLING, vec![])
             }
             Self::Choice(choices) => (put(choices), choices.len(), vec![]),
-            Self::Members(members) => (vec![], 0, members.iter().map(|(_, part)| part).collect()),
+            Self::Members(members) => (
+                combinations(members).unwrap_or_default(),
+                0,
+                members.iter().map(|(_, part)| part).collect(),
+            ),
             Self::List { shape: Shape::Sequence(_), item, .. } => {
                 (Length::HOSTILE.map(Edit::Resize).into(), Length::HOSTILE.len(), vec![item])
             }

@@ -110,6 +110,19 @@ fn each_flaw_is_tried_early_but_only_when_asked_and_only_on_a_listed_field() {
 }
 
 #[test]
+fn fields_that_have_only_choices_are_swept_in_every_combination() {
+    let ten = "{choices: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]}";
+    let inputs = base().inputs(&format!(
+        "inputs: [{{topic: /cmd, fields: {{linear.x: {ten}, linear.y: {ten}}}}}]"
+    ));
+    let cases = first_cases(inputs, options(Timing { steps: 1, ..Timing::SHORT }, 0), 250);
+    let pair = |step: &Step| {
+        ["linear.x", "linear.y"].map(|path| Fields(&step.port.ty, &step.value).number(path) as u8)
+    };
+    assert_eq!(std::collections::BTreeSet::from_iter(steps(&cases).map(pair)).len(), 100);
+}
+
+#[test]
 fn a_new_input_gets_its_sweep_and_one_that_has_gone_gets_nothing() {
     let mut search = Search::new(base().inputs(""), Lore::default(), options(Timing::SHORT, 0));
     search.next_case();

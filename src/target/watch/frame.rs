@@ -11,7 +11,7 @@ pub struct Frame<'a> {
     module: Option<&'a str>,
 }
 
-/// Neither the system's, nor a sanitizer's, nor part of ROS's client library or middleware.
+/// Neither the system's, nor a sanitizer's or Python's, nor part of ROS's client library or middleware.
 pub fn is_own(path: &str) -> bool {
     let system = pattern!(
         r"^/usr/(include|lib)|^/lib|/include/c\+\+/|libsanitizer/|compiler-rt/|sysdeps/|^(\.\.?/)?(csu|nptl|stdlib|string|malloc)/"
@@ -20,7 +20,7 @@ pub fn is_own(path: &str) -> bool {
         r"/(rcl|rclcpp(_action|_lifecycle)?|rcutils|rmw|rosidl_runtime_c(pp)?|eigen3)/|/(msg|srv|action)/detail/"
     );
     let library = pattern!(
-        r"^lib((a|t|ub)san|c|m|stdc\+\+|gcc_s|clang_rt|rcl|rclcpp\w*|rcutils|rmw\w*|fast(rtps|dds|cdr))[.-]"
+        r"^lib((a|t|ub)san|c|m|stdc\+\+|gcc_s|clang_rt|rcl|rclcpp\w*|rcutils|rmw\w*|fast(rtps|dds|cdr))[.-]|^(lib)?python3"
     );
     !(system.is_match(path) || ros.is_match(path) || library.is_match(file_name(path)))
 }
