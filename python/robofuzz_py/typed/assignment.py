@@ -95,7 +95,7 @@ class Assignment:
         where = "" if self.shape == "scalar" else " in a list"
         if (self.container == "none") != (self.shape == "scalar"):
             return "one value for a list" if where else "a list for one value"
-        if not isinstance(item, self.python_type):
+        if not isinstance(self.item, self.python_type):
             return f"the wrong type{where}"
         if self.python_type in (int, float) and math.isfinite(item) and not least <= item <= most:
             return f"out of range{where}"
