@@ -42,10 +42,15 @@ def test_a_fault_alone_is_found_shrunk_and_replayed(lab):
 def test_faults_that_do_no_harm_and_a_node_that_is_paused_or_killed_are_no_finding(lab):
     inputs = [*faults(effect={"choices": ["delay", "repeat", "reorder", "freeze"]}), {"node": "/base"}]
     summary = lab.fuzz(pair(inputs), "--cases=8").expect(0).summary
-    assert not summary["unconfirmed"] and not summary["undelivered"]
-    assert (
-        all(tally["steps"] >= 2 for tally in summary["inputs"]) and summary["rules"]["still"]["passed"] == 8
-    )
+    assert not summary["unconfirmed"] and summary["rules"]["still"]["passed"] == 8
+    assert all(tally["steps"] > max(1, tally["undelivered"]) for tally in summary["inputs"])
+
+
+def test_a_fault_on_a_topic_that_nobody_publishes_is_not_delivered(lab):
+    profile = {"target": {"command": robot("follower")}, "inputs": faults(), "timing": {"watch": "200ms"}}
+    run = lab.fuzz(profile, "--cases=2").expect(0)
+    assert "nobody at the other end of /odom" in run.output
+    assert run.summary["undelivered"] == run.summary["inputs"][0]["steps"]
 
 
 def test_a_node_that_dies_of_anothers_silence_is_a_finding(lab):

@@ -22,6 +22,8 @@ pub struct Line {
     last: Vec<u8>,
     /// By faults that have ended.
     released: Vec<Vec<u8>>,
+    /// How many faults the case has had.
+    begun: usize,
 }
 
 struct Active {
@@ -39,7 +41,7 @@ struct Active {
 
 impl Line {
     pub fn new(ty: Arc<MessageType>) -> Self {
-        Self { ty, faults: BTreeMap::new(), last: Vec::new(), released: Vec::new() }
+        Self { ty, faults: BTreeMap::new(), last: Vec::new(), released: Vec::new(), begun: 0 }
     }
 
     /// The robot's clocks run at `rate`, and a delay is on those.
@@ -56,6 +58,7 @@ impl Line {
             fault,
         };
         self.faults.insert(step, active);
+        self.begun += 1;
     }
 
     /// What it has held back follows at once, as when a link comes back.
@@ -64,10 +67,13 @@ impl Line {
         self.released.extend(waiting.map(|(_, cdr)| cdr));
     }
 
-    /// The case is over, and nothing of it may reach the next.
-    pub fn clear(&mut self) {
+    /// The case is over, and nothing of it may reach the next. Returns how many of its faults were in vain,
+    /// since the topic has never had a message.
+    pub fn clear(&mut self) -> usize {
         self.faults.clear();
         self.released.clear();
+        let begun = std::mem::take(&mut self.begun);
+        if self.last.is_empty() { begun } else { 0 }
     }
 
     pub fn is_disturbed(&self) -> bool {

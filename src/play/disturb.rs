@@ -3,6 +3,7 @@
 use nix::sys::signal::Signal;
 
 use super::player::Player;
+use super::relay::Relay;
 use crate::case::{Step, StepKind};
 use crate::fault::{Effect, Fault};
 use crate::trace::EventKind;
@@ -54,7 +55,10 @@ impl Player<'_> {
 
     /// The case is over. Says whether a node was killed, so that the robot must be restarted.
     pub fn end_faults(&mut self) -> bool {
-        self.relay.iter().for_each(|relay| relay.clear());
+        for topic in self.relay.as_ref().map(Relay::clear).unwrap_or_default() {
+            let why = format!("nothing was published on {topic}");
+            self.note(EventKind::Undelivered, topic, why);
+        }
         let outages = std::mem::take(&mut self.outages);
         outages.iter().for_each(|outage| _ = self.signal(outage.pid, Signal::SIGCONT));
         outages.iter().any(|outage| outage.is_fatal)

@@ -44,8 +44,10 @@ impl Relay {
         self.shared.lines().get_mut(topic).map(act);
     }
 
-    pub fn clear(&self) {
-        self.shared.lines().values_mut().for_each(Line::clear);
+    /// Returns the topic of each fault that was in vain.
+    pub fn clear(&self) -> Vec<String> {
+        let mut lines = self.shared.lines();
+        lines.iter_mut().flat_map(|(topic, line)| vec![topic.clone(); line.clear()]).collect()
     }
 
     /// Fails if it has stopped carrying.

@@ -212,7 +212,7 @@ impl<'a> Progress<'a> {
                 let deaf = summary.inputs.iter().filter(|input| input.undelivered > 0);
                 let names = Vec::from_iter(deaf.map(|input| &*input.name)).join(", ");
                 say(format_args!(
-                    "  {} steps found nobody listening on {names}",
+                    "  {} steps found nobody at the other end of {names}",
                     summary.undelivered
                 ));
             }
