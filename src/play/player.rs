@@ -33,15 +33,17 @@ pub struct Player<'a> {
     pub stage: &'a Stage<'a>,
     pub place: Place,
     pub script: Arc<Script>,
+    /// Before the link. Within a process Fast DDS calls a reader from the writer's own thread, so
+    /// the relay must not be publishing while the link's subscriptions are destroyed.
+    pub relay: Option<Relay>,
     pub link: Link<'a>,
     /// Before the process, which must still be there when this is dropped.
     pub stopper: Option<Stopper>,
     pub fence: Option<Fence>,
     /// `None` for an attached robot.
     pub process: Option<Process>,
-    /// These three are for a profile with faults.
+    /// These two and the relay are for a profile with faults.
     pub remap: Option<Remap>,
-    pub relay: Option<Relay>,
     pub outages: Vec<Outage>,
     pub touched: Touched,
     /// How many cases with steps it has had.

@@ -60,8 +60,10 @@ impl Relay {
 }
 
 impl Drop for Relay {
+    /// Waits, so that it has left the domain before the next robot comes.
     fn drop(&mut self) {
         self.shared.closed.store(true, Ordering::Relaxed);
+        self.thread.take().map(JoinHandle::join);
     }
 }
 
